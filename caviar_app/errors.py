@@ -1,0 +1,32 @@
+"""Problems that the user can mend. Any other exception is our bug."""
+
+
+class CaviarError(Exception):
+    """Carries a message that is fit to show to the user as it is."""
+
+
+class PictureError(CaviarError):
+    """A file cannot be read as a picture."""
+
+
+class GalleryError(CaviarError):
+    """A gallery cannot be opened or written."""
+
+
+class LabelConflictError(CaviarError):
+    """The same thing in the same picture is already in the gallery under another name."""
+
+    def __init__(self, picture: str, existing_label: str) -> None:
+        super().__init__(f"{picture} is already in the gallery as “{existing_label}”.")
+        self.existing_label = existing_label
+
+
+class DownloadError(CaviarError):
+    """Something that had to be fetched did not arrive whole."""
+
+
+class CancelledError(CaviarError):
+    """Raised by a progress callback to stop the work that reports to it."""
+
+    def __init__(self) -> None:
+        super().__init__("Cancelled.")

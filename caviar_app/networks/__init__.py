@@ -1,0 +1,1 @@
+"""Pretrained networks: fetching their weights and running them."""

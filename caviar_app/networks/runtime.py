@@ -1,0 +1,21 @@
+"""How every network is run."""
+
+import os
+
+import onnxruntime
+
+onnxruntime.disable_telemetry_events()
+
+
+def open_session(graph: bytes, threads: int = 0) -> onnxruntime.InferenceSession:
+    """Zero threads means a fair share of the processor."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads or min(4, _cores())
+    options.log_severity_level = 3
+    # Idle workers would otherwise keep spinning, and take the cores from painting and OpenCV.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

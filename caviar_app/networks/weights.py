@@ -1,0 +1,83 @@
+"""Finding pretrained weights in CAVIAR_MODELS or on huggingface.co, and checking them."""
+
+import hashlib
+import io
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from caviar_app.errors import CaviarError, DownloadError
+from caviar_app.progress import Progress
+
+
+@dataclass(frozen=True)
+class Weights:
+    title: str
+    repository: str
+    file: str
+    sha256: str
+
+    def fetch(self, progress: Progress) -> Path:
+        return self._in_models_folder() or self._downloaded(progress)
+
+    def _in_models_folder(self) -> Path | None:
+        folder = os.environ.get("CAVIAR_MODELS")
+        if not folder:
+            return None
+        # The name alone proves nothing: every model on the hub has a model.safetensors.
+        namesakes = sorted(path for path in Path(folder).rglob(self.file) if path.is_file())
+        found = next((path for path in namesakes if self._matches(path)), None)
+        if found is None and Path(folder, self.file) in namesakes:
+            raise DownloadError(
+                f"{Path(folder, self.file)} is damaged, or is not {self.title}: its SHA-256 should be "
+                f"{self.sha256}. Replace or remove it."
+            )
+        return found
+
+    def _downloaded(self, progress: Progress) -> Path:
+        # Imported here because it is slow to import, and needed once in a computer's life.
+        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+        from huggingface_hub.utils.tqdm import tqdm
+
+        cached = try_to_load_from_cache(self.repository, self.file)
+        if isinstance(cached, str) and self._matches(Path(cached)):
+            return Path(cached)
+        activity = f"Downloading {self.title}"
+
+        class Reporter(tqdm):
+            def __init__(self, *args: Any, **options: Any) -> None:
+                super().__init__(*args, **options | {"file": io.StringIO(), "disable": False})
+
+            def update(self, n: float | None = 1) -> None:
+                super().update(n)
+                progress(activity, int(self.n), int(self.total or 0))
+
+        progress(activity, 0, 0)
+        try:
+            path = Path(
+                hf_hub_download(
+                    self.repository, self.file, force_download=isinstance(cached, str), tqdm_class=Reporter
+                )
+            )
+        except CaviarError:
+            raise
+        except Exception as error:  # The hub's client lets its HTTP library's own errors through.
+            raise self._failure(str(error).partition("\n")[0].rstrip(".")) from error
+        if not self._matches(path):
+            raise self._failure("the file that arrived has the wrong SHA-256")
+        return path
+
+    def _failure(self, cause: str) -> DownloadError:
+        return DownloadError(
+            f"{self.title} could not be downloaded ({cause}). Try again, or put {self.file} from "
+            f"huggingface.co/{self.repository} in a folder named by CAVIAR_MODELS, "
+            "or use a gallery with the classic features, which need no download."
+        )
+
+    def _matches(self, path: Path) -> bool:
+        try:
+            with path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest() == self.sha256
+        except OSError as error:
+            raise DownloadError(f"{path} cannot be read: {error.strerror}.") from error

@@ -1,0 +1,167 @@
+"""A picture in memory: its identity, its size, and its pixels at whatever scale is asked for."""
+
+import hashlib
+import io
+import math
+import os
+import stat
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from caviar_app.errors import PictureError
+from caviar_app.pictures.decoding import MAX_FILE_BYTES, MAX_PIXELS, Header, decode, read_header, too_large
+
+# Most work needs only the preview, which a JPEG yields several times faster than all of its pixels.
+PREVIEW_SIDE = 2400
+DETAIL_SIDE = 8192
+
+
+class Box(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+class Picture:
+    """Coordinates are pixels of the full-size upright picture, with (0, 0) at its top left corner."""
+
+    def __init__(self, name: str, header: Header, content: bytes | np.ndarray) -> None:
+        self.name = name
+        self.width, self.height, self.suffix = header.width, header.height, header.suffix
+        self._content = content
+        self._preview_level = self._level_within(PREVIEW_SIDE)
+        self._detail_level = self._level_within(DETAIL_SIDE)
+        self._levels: dict[int, np.ndarray] = {}
+        self.preview = self._pixels(self._preview_level)
+
+    @cached_property
+    def id(self) -> str:
+        """The hash of the original file, or of the array."""
+        if isinstance(self._content, bytes):
+            return hashlib.sha256(self._content).hexdigest()
+        return hashlib.sha256(f"{self._content.shape}".encode() + self._content.tobytes()).hexdigest()
+
+    @property
+    def box(self) -> Box:
+        return Box(0, 0, self.width, self.height)
+
+    def file_bytes(self) -> bytes:
+        if isinstance(self._content, bytes):
+            return self._content
+        file = io.BytesIO()
+        Image.fromarray(self._content).save(file, "PNG", compress_level=1)
+        return file.getvalue()
+
+    def detail(self) -> np.ndarray:
+        """The finest pixels that we keep, decoded on first use."""
+        return self._pixels(self._detail_level)
+
+    def sample(
+        self, box: Box, width: int, height: int, outside: tuple[int, int, int] | None = None
+    ) -> np.ndarray:
+        """`box` resampled to this size. Past the picture lies the colour `outside`, or else its edge."""
+        step = min(box.width / width, box.height / height)
+        level = math.floor(math.log2(max(step, 1.0)))
+        if level < self._preview_level and step > 2**self._preview_level / 1.5:
+            level = self._preview_level  # A slight enlargement is not worth a second decoding.
+        pixels = self._pixels(min(max(level, self._detail_level), self._level_within(1)))
+        scale_x, scale_y = pixels.shape[1] / self.width, pixels.shape[0] / self.height
+        step_x, step_y = scale_x * box.width / width, scale_y * box.height / height
+        # OpenCV counts from pixel centres.
+        to_source = np.array(
+            [[step_x, 0, scale_x * box.x + (step_x - 1) / 2], [0, step_y, scale_y * box.y + (step_y - 1) / 2]]
+        )
+        return cv2.warpAffine(
+            pixels,
+            to_source,
+            (width, height),
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            borderMode=cv2.BORDER_REPLICATE if outside is None else cv2.BORDER_CONSTANT,
+            borderValue=outside or (0, 0, 0),
+        )
+
+    def _level_within(self, side: int) -> int:
+        return max(0, math.ceil(math.log2(max(self.width, self.height) / side)))
+
+    def _pixels(self, level: int) -> np.ndarray:
+        """The picture halved `level` times."""
+        if level not in self._levels:
+            if level not in (self._preview_level, self._detail_level):
+                pixels = _shrunk(self._pixels(level - 1), 2)
+            elif isinstance(self._content, bytes):
+                pixels = decode(io.BytesIO(self._content), self.name, 2**level)
+            else:
+                pixels = _shrunk(self._content, 2**level)
+            self._levels[level] = pixels
+        return self._levels[level]
+
+
+PictureSource = str | os.PathLike[str] | bytes | np.ndarray | Picture
+
+
+def load_picture(source: PictureSource, name: str = "") -> Picture:
+    """Read a path, a file's bytes or an RGB array. Raises PictureError with the name and the cause."""
+    if isinstance(source, Picture):
+        return source
+    if isinstance(source, np.ndarray):
+        return _from_array(source, name or "The array")
+    if isinstance(source, bytes | bytearray | memoryview):
+        name, content = name or "The picture", bytes(source)
+    else:
+        name = name or _printable(Path(source).name or str(source))
+        content = _read(Path(source), name)
+    if not content:
+        raise PictureError(f"{name} is empty.")
+    return Picture(name, read_header(io.BytesIO(content), name), content)
+
+
+def load_thumbnail(path: Path, side: int) -> np.ndarray:
+    """Upright pixels at least `side` long, where the picture has that many, with little more decoded."""
+    content = io.BytesIO(_read(path, path.name))
+    header = read_header(content, path.name)
+    return decode(
+        content, path.name, 2 ** max(0, math.floor(math.log2(max(header.width, header.height) / side)))
+    )
+
+
+def _read(path: Path, name: str) -> bytes:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise PictureError(f"{name} is not a file.")
+        if status.st_size > MAX_FILE_BYTES:
+            raise PictureError(f"{name} is larger than the limit of {MAX_FILE_BYTES / 10**9} GB.")
+        with path.open("rb") as file:
+            if status.st_size:
+                read_header(file, name)  # A huge or foreign file is refused before it is read.
+                file.seek(0)
+            return file.read()
+    except OSError as error:
+        raise PictureError(f"{name} cannot be read: {error.strerror}.") from error
+
+
+def _printable(name: str) -> str:
+    """A file's name may hold bytes that are not text, which SQLite and terminals refuse."""
+    return name.encode(errors="replace").decode()
+
+
+def _from_array(array: np.ndarray, name: str) -> Picture:
+    if array.dtype != np.uint8 or array.ndim != 3 or array.shape[2] != 3 or not array.size:
+        raise PictureError(f"{name} must be height x width x 3 of uint8, not {array.shape} of {array.dtype}.")
+    if array.size // 3 > MAX_PIXELS:
+        raise too_large(name)
+    # Copied, because the caller may reuse the array (a camera's buffer) before the picture is confirmed.
+    return Picture(name, Header(array.shape[1], array.shape[0], ".png"), np.array(array, order="C"))
+
+
+def _shrunk(pixels: np.ndarray, factor: int) -> np.ndarray:
+    if factor == 1:
+        return pixels
+    size = (math.ceil(pixels.shape[1] / factor), math.ceil(pixels.shape[0] / factor))
+    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
