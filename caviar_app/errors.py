@@ -13,6 +13,14 @@ class GalleryError(CaviarError):
     """A gallery cannot be opened or written."""
 
 
+class GalleryBusyError(GalleryError):
+    """Another writer has the gallery. It can still be opened read-only."""
+
+
+class GalleryReadOnlyError(GalleryError):
+    """The gallery can be looked at, but not changed."""
+
+
 class LabelConflictError(CaviarError):
     """The same thing in the same picture is already in the gallery under another name."""
 

@@ -80,6 +80,4 @@ def _cached_graph(progress: Progress) -> bytes:
 @lru_cache(maxsize=64)
 def _resize(size: int) -> np.ndarray:
     """Bicubic resizing of one axis of the position grid, as a matrix."""
-    return cv2.resize(
-        np.eye(TRAINED_GRID, dtype=np.float32), (TRAINED_GRID, size), interpolation=cv2.INTER_CUBIC
-    )
+    return cv2.resize(np.eye(TRAINED_GRID, dtype=np.float32), (TRAINED_GRID, size), interpolation=cv2.INTER_CUBIC)

@@ -26,9 +26,7 @@ def build_graph(weights_file: Path, quantised: bool = True) -> bytes:
     hidden = _embed(graph, weights)
     for index in range(BLOCKS):
         prefix = f"encoder.layer.{index}."
-        block = {
-            name.removeprefix(prefix): value for name, value in weights.items() if name.startswith(prefix)
-        }
+        block = {name.removeprefix(prefix): value for name, value in weights.items() if name.startswith(prefix)}
         hidden = _feed_forward(graph, block, _attend(graph, block, hidden))
     graph.normalise(hidden, weights["layernorm.weight"], weights["layernorm.bias"])
     graph.nodes[-1].output[0] = "tokens"
@@ -43,9 +41,7 @@ def build_graph(weights_file: Path, quantised: bool = True) -> bytes:
         helper.make_tensor_value_info("places", TensorProto.INT64, ["count"]),
     ]
     model = helper.make_model(
-        helper.make_graph(
-            graph.nodes, "dinov2", inputs, [tensor("tokens", 1, "all", WIDTH)], graph.constants
-        ),
+        helper.make_graph(graph.nodes, "dinov2", inputs, [tensor("tokens", 1, "all", WIDTH)], graph.constants),
         opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)],
         ir_version=8,
     )
@@ -104,14 +100,10 @@ def _normalised_linear(
     kept = np.sqrt(np.abs(gain)) + 1e-6
     value = graph.normalise(hidden, kept, np.zeros(WIDTH))
     pairs = [(block[f"{layer}.weight"].T, block[f"{layer}.bias"]) for layer in layers]
-    return [
-        graph.linear(value, weight * (gain / kept)[:, None], bias + shift @ weight) for weight, bias in pairs
-    ]
+    return [graph.linear(value, weight * (gain / kept)[:, None], bias + shift @ weight) for weight, bias in pairs]
 
 
-def _add_branch(
-    graph: _Builder, block: dict[str, np.ndarray], hidden: str, value: str, layer: str, scale: str
-) -> str:
+def _add_branch(graph: _Builder, block: dict[str, np.ndarray], hidden: str, value: str, layer: str, scale: str) -> str:
     gain = block[f"{scale}.lambda1"]
     return graph.add(
         "Add", hidden, graph.linear(value, block[f"{layer}.weight"].T * gain, block[f"{layer}.bias"] * gain)

@@ -56,9 +56,7 @@ class Weights:
         progress(activity, 0, 0)
         try:
             path = Path(
-                hf_hub_download(
-                    self.repository, self.file, force_download=isinstance(cached, str), tqdm_class=Reporter
-                )
+                hf_hub_download(self.repository, self.file, force_download=isinstance(cached, str), tqdm_class=Reporter)
             )
         except CaviarError:
             raise

@@ -1,8 +1,9 @@
 """Files to pixels."""
 
+from caviar_app.pictures.box import Box
 from caviar_app.pictures.decoding import MAX_FILE_BYTES, MAX_PIXELS
-from caviar_app.pictures.folders import PICTURE_SUFFIXES, labelled_pictures, pictures_in
-from caviar_app.pictures.picture import Box, Picture, PictureSource, load_picture, load_thumbnail
+from caviar_app.pictures.folders import PICTURE_SUFFIXES, expand_folders, labelled_pictures, pictures_in
+from caviar_app.pictures.picture import Picture, PictureSource, load_picture
 
 __all__ = [
     "MAX_FILE_BYTES",
@@ -11,8 +12,8 @@ __all__ = [
     "Box",
     "Picture",
     "PictureSource",
+    "expand_folders",
     "labelled_pictures",
     "load_picture",
-    "load_thumbnail",
     "pictures_in",
 ]

@@ -100,8 +100,7 @@ def _opened(file: BinaryIO, name: str) -> Iterator[Image.Image]:
         raise too_large(name) from error
     except UnidentifiedImageError as error:
         raise PictureError(
-            f"{name} is not a picture, or its header is damaged "
-            "(JPEG, PNG, TIFF, WebP, BMP, PGM and HEIC can be read)."
+            f"{name} is not a picture, or its header is damaged (JPEG, PNG, TIFF, WebP, BMP, PGM and HEIC can be read)."
         ) from error
     except MemoryError as error:
         raise PictureError(f"{name} does not fit in this computer's memory.") from error

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from caviar_app.errors import PictureError
@@ -22,6 +22,20 @@ def pictures_in(folder: Path) -> list[Path]:
     Files of unknown kinds are listed too, so that a RAW photo is reported and not passed over in silence.
     """
     return list(_walk(folder, set()))
+
+
+def expand_folders(paths: Sequence[Path]) -> tuple[list[Path], list[str]]:
+    """Each folder replaced by its pictures, and what was wrong with the folders that gave none."""
+    found, problems = [], []
+    for path in paths:
+        try:
+            inside = pictures_in(path) if os.path.isdir(path) else [path]  # noqa: PTH112 (Path's can raise)
+        except PictureError as error:
+            problems.append(str(error))
+            continue
+        found += inside
+        problems += [] if inside else [f"The folder {path} has no pictures in it."]
+    return found, problems
 
 
 def labelled_pictures(folder: Path) -> list[tuple[Path, str | None]]:

@@ -7,25 +7,18 @@ import os
 import stat
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 import cv2
 import numpy as np
 from PIL import Image
 
 from caviar_app.errors import PictureError
+from caviar_app.pictures.box import Box
 from caviar_app.pictures.decoding import MAX_FILE_BYTES, MAX_PIXELS, Header, decode, read_header, too_large
 
 # Most work needs only the preview, which a JPEG yields several times faster than all of its pixels.
 PREVIEW_SIDE = 2400
 DETAIL_SIDE = 8192
-
-
-class Box(NamedTuple):
-    x: float
-    y: float
-    width: float
-    height: float
 
 
 class Picture:
@@ -47,6 +40,13 @@ class Picture:
             return hashlib.sha256(self._content).hexdigest()
         return hashlib.sha256(f"{self._content.shape}".encode() + self._content.tobytes()).hexdigest()
 
+    @cached_property
+    def sketch(self) -> int:
+        """A signed 64-bit perceptual hash: copies that were resized or saved again differ in few bits."""
+        grey = cv2.cvtColor(self.sample(self.box, 128, 128), cv2.COLOR_RGB2GRAY)
+        slow_waves = cv2.dct(grey.astype(np.float32))[:8, :8]
+        return int.from_bytes(np.packbits(slow_waves > np.median(slow_waves)).tobytes(), signed=True)
+
     @property
     def box(self) -> Box:
         return Box(0, 0, self.width, self.height)
@@ -62,9 +62,7 @@ class Picture:
         """The finest pixels that we keep, decoded on first use."""
         return self._pixels(self._detail_level)
 
-    def sample(
-        self, box: Box, width: int, height: int, outside: tuple[int, int, int] | None = None
-    ) -> np.ndarray:
+    def sample(self, box: Box, width: int, height: int, outside: tuple[int, int, int] | None = None) -> np.ndarray:
         """`box` resampled to this size. Past the picture lies the colour `outside`, or else its edge."""
         step = min(box.width / width, box.height / height)
         level = math.floor(math.log2(max(step, 1.0)))
@@ -105,8 +103,11 @@ class Picture:
 PictureSource = str | os.PathLike[str] | bytes | np.ndarray | Picture
 
 
-def load_picture(source: PictureSource, name: str = "") -> Picture:
-    """Read a path, a file's bytes or an RGB array. Raises PictureError with the name and the cause."""
+def load_picture(source: PictureSource, name: str = "", measured_as: tuple[int, int] | None = None) -> Picture:
+    """Read a path, a file's bytes or an RGB array. Raises PictureError with the name and the cause.
+
+    `measured_as` is the size that coordinates refer to, for a file that is another edition of the picture.
+    """
     if isinstance(source, Picture):
         return source
     if isinstance(source, np.ndarray):
@@ -118,16 +119,8 @@ def load_picture(source: PictureSource, name: str = "") -> Picture:
         content = _read(Path(source), name)
     if not content:
         raise PictureError(f"{name} is empty.")
-    return Picture(name, read_header(io.BytesIO(content), name), content)
-
-
-def load_thumbnail(path: Path, side: int) -> np.ndarray:
-    """Upright pixels at least `side` long, where the picture has that many, with little more decoded."""
-    content = io.BytesIO(_read(path, path.name))
-    header = read_header(content, path.name)
-    return decode(
-        content, path.name, 2 ** max(0, math.floor(math.log2(max(header.width, header.height) / side)))
-    )
+    header = read_header(io.BytesIO(content), name)
+    return Picture(name, Header(*measured_as, header.suffix) if measured_as else header, content)
 
 
 def _read(path: Path, name: str) -> bytes:

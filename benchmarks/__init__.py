@@ -1,0 +1,1 @@
+"""Commands that measure the figures in docs/figures.md."""

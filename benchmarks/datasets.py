@@ -1,0 +1,40 @@
+"""The public pictures in CAVIAR_SHARED, split once into those we train and tune on and those we report on."""
+
+import os
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from PIL import Image
+
+Split = Literal["development", "held-out"]
+FLOWER, UNLABELLED = 1, 0
+
+
+def data_folder() -> Path:
+    if "CAVIAR_SHARED" not in os.environ:
+        raise SystemExit("Set CAVIAR_SHARED to the folder that holds data/flowers (see docs/figures.md).")
+    return Path(os.environ["CAVIAR_SHARED"]) / "data"
+
+
+def oxford102(split: Split) -> dict[str, list[Path]]:
+    """Ten pictures of each species, dealt alternately to the two splits."""
+    folders = sorted(path for path in (data_folder() / "flowers/oxford102").iterdir() if path.is_dir())
+    return {folder.name: _deal(folder, split) for folder in folders}
+
+
+def oxford17(split: Split) -> list[tuple[Path, np.ndarray]]:
+    """Pictures with their trimaps: FLOWER, UNLABELLED, or anything else for background."""
+    folder = data_folder() / "flowers/oxford17"
+    pictures = _deal(folder / "pictures", split)
+    return [(path, np.asarray(Image.open(folder / "trimaps" / f"{path.stem}.png"))) for path in pictures]
+
+
+def labelled_overlap(mask: np.ndarray, trimap: np.ndarray) -> float:
+    """Intersection over union, on the labelled pixels only."""
+    drawn, true = (mask > 0) & (trimap != UNLABELLED), trimap == FLOWER
+    return float((drawn & true).sum() / max(1, (drawn | true).sum()))
+
+
+def _deal(folder: Path, split: Split) -> list[Path]:
+    return sorted(folder.glob("*.jpg"))[split == "held-out" :: 2]

@@ -1,0 +1,36 @@
+"""Domains know how to fit a visible model, describe a picture through it, and learn from corrections."""
+
+from importlib.metadata import entry_points
+
+from caviar_app.domains.domain import Description, Domain, Fit, Words
+from caviar_app.domains.model import Control, Handle, Mark, Model
+from caviar_app.errors import CaviarError
+
+_GROUP = "caviar.domains"
+
+__all__ = [
+    "Control",
+    "Description",
+    "Domain",
+    "Fit",
+    "Handle",
+    "Mark",
+    "Model",
+    "Words",
+    "domain_names",
+    "load_domain",
+]
+
+
+def domain_names() -> list[str]:
+    return sorted(entry_points(group=_GROUP).names)
+
+
+def load_domain(name: str, features: str) -> Domain:
+    found = entry_points(group=_GROUP, name=name)
+    if not found:
+        raise CaviarError(f"No domain named “{name}” is installed. There is: {', '.join(domain_names())}.")
+    kind: type[Domain] = found[name].load()
+    if features not in kind.feature_kinds:
+        raise CaviarError(f"The {name} domain has {' or '.join(kind.feature_kinds)} features, not “{features}”.")
+    return kind(features)

@@ -1,0 +1,1 @@
+"""Flowers, seen through a rose curve (after Zou and Nagy)."""

@@ -1,0 +1,45 @@
+"""The picture as it is seen through the curve."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from caviar_app.domains.flower.rose import Rose
+from caviar_app.networks.dinov2_shape import PATCH
+from caviar_app.pictures import Picture
+
+_GRID = 15
+_SIDE = _GRID * PATCH
+_MARGIN = 1.05
+_SLACK = 1.08  # Petal tips poke out of any rose curve, and their shape matters.
+_BLURRED_SIDE = 28
+_OFF_THE_PICTURE = (96, 100, 92)
+
+
+class Cutout(NamedTuple):
+    pixels: np.ndarray  # sharp inside the curve, blurred outside
+    inside: np.ndarray  # which of them are inside the curve and on the picture
+    shown: np.ndarray  # the patches that the curve touches
+
+    def as_seen(self) -> np.ndarray:
+        """For people: the patches that the network is not shown fade out."""
+        light = cv2.resize(np.where(self.shown, 255, 70).astype(np.uint8), (_SIDE, _SIDE))
+        return cv2.multiply(self.pixels, cv2.merge([light] * 3), scale=1 / 255)
+
+
+def cut_out(picture: Picture, rose: Rose) -> Cutout:
+    bounds = rose.bounds().clipped_to(picture.box)
+    frame = bounds.square(_MARGIN * max(bounds.width, bounds.height, 1))
+    sharp = picture.sample(frame, _SIDE, _SIDE, outside=_OFF_THE_PICTURE)
+    across, down = (start + (np.arange(_SIDE) + 0.5) * frame.width / _SIDE for start in frame[:2])
+    on_picture = np.outer((down >= 0) & (down <= picture.height), (across >= 0) & (across <= picture.width))
+    inside, generous = (curve.mask(frame, _SIDE, _SIDE) * on_picture for curve in (rose, rose.scaled(_SLACK)))
+    if not inside.any():  # A picture too thin to fill one row.
+        inside[_SIDE // 2] = generous[_SIDE // 2] = 255
+
+    small = cv2.resize(sharp, (_BLURRED_SIDE, _BLURRED_SIDE), interpolation=cv2.INTER_AREA)
+    blurred = cv2.resize(cv2.GaussianBlur(small, (0, 0), 1.5), (_SIDE, _SIDE))
+    share = cv2.GaussianBlur(generous.astype(np.float32), (0, 0), 3) / 255
+    shown = generous.reshape(_GRID, PATCH, _GRID, PATCH).any(axis=(1, 3))
+    return Cutout(cv2.blendLinear(sharp, blurred, share, 1 - share), inside, shown)

@@ -1,0 +1,140 @@
+"""The rose curve, and the handles that move it."""
+
+import math
+from dataclasses import asdict, astuple, dataclass, replace
+from numbers import Real
+from typing import Any, Self
+
+import cv2
+import numpy as np
+
+from caviar_app.domains.model import Control, Handle
+from caviar_app.errors import CaviarError
+from caviar_app.pictures import Box
+
+MOST_PETALS = 40
+SMALLEST_RADIUS = 4.0
+FLATTEST = 0.15
+_DEEPEST = 0.05  # of the outer radius
+_USUAL_DEPTH = 0.7
+# The handles for turning and slanting stand off the curve, so that they never cover those on it.
+_TURN_REACH = 1.18
+_SLANT_REACH = 1.36
+
+
+@dataclass(frozen=True)
+class Rose:
+    """r(t) = (outer + inner)/2 + (outer - inner)/2 * cos(petals * t + phase), about (x, y).
+
+    With no petals it is a circle of radius `outer`. A slant keeps lengths along the direction `tilt`
+    and multiplies those across it by `aspect`. Angles are radians from the x axis toward the y axis.
+    """
+
+    x: float
+    y: float
+    outer: float
+    inner: float
+    petals: int = 0
+    phase: float = 0.0
+    aspect: float = 1.0
+    tilt: float = 0.0
+
+    def outline(self, points: int = 360) -> np.ndarray:
+        angles = np.linspace(0, math.tau, points, endpoint=False)
+        radii = np.full(points, float(self.outer))
+        if self.petals:
+            radii -= (self.outer - self.inner) * (1 - np.cos(self.petals * angles + self.phase)) / 2
+        upright = np.column_stack([radii * np.cos(angles), radii * np.sin(angles)])
+        return upright @ self._slant(self.aspect) + (self.x, self.y)
+
+    def outlines(self) -> list[np.ndarray]:
+        return [self.outline(max(360, 24 * self.petals))]
+
+    def bounds(self) -> Box:
+        outline = self.outline()
+        corner = outline.min(axis=0)
+        return Box(*map(float, corner), *map(float, outline.max(axis=0) - corner))
+
+    def mask(self, box: Box, width: int, height: int) -> np.ndarray:
+        """255 inside the curve and 0 outside, for `box` resampled to this size."""
+        points = (self.outline() - (box.x, box.y)) * (width / box.width, height / box.height) - 0.5
+        polygon = np.round(points.clip(-1e5, 1e5) * 16).astype(np.int32)
+        return cv2.fillPoly(np.zeros((height, width), np.uint8), [polygon], 255, shift=4)
+
+    def scaled(self, factor: float) -> Self:
+        return replace(self, outer=self.outer * factor, inner=self.inner * factor)
+
+    def handles(self) -> list[Handle]:
+        tip = self._tip()
+        across = self.tilt - math.pi / 2
+        handles = [
+            Handle("centre", "Centre", self.x, self.y, "move"),
+            Handle("outer", "Outer radius", *self._point(self.outer, tip), "size"),
+        ]
+        if self.petals:
+            handles += [
+                Handle("inner", "Inner radius", *self._point(self.inner, tip + math.pi / self.petals), "size"),
+                Handle("rotation", "Rotation", *self._point(self.outer * _TURN_REACH, tip), "turn"),
+            ]
+        return [*handles, Handle("slant", "Slant", *self._point(self.outer * _SLANT_REACH, across), "slant")]
+
+    def dragged(self, key: str, x: float, y: float) -> Self:
+        if key == "centre":
+            return replace(self, x=x, y=y)
+        if key == "slant":
+            across = math.hypot(x - self.x, y - self.y) / (self.outer * _SLANT_REACH)
+            tilt = math.atan2(y - self.y, x - self.x) + math.pi / 2
+            return replace(self, aspect=_clamp(across, FLATTEST, 1.0), tilt=tilt)
+        right, down = np.array([x - self.x, y - self.y]) @ self._slant(1 / self.aspect)
+        radius = math.hypot(right, down)
+        if key == "outer":
+            return self.scaled(max(radius, SMALLEST_RADIUS) / self.outer)
+        if key == "inner":
+            return replace(self, inner=_clamp(radius, _DEEPEST * self.outer, self.outer))
+        if key == "rotation":
+            return replace(self, phase=-self.petals * math.atan2(down, right))
+        raise KeyError(key)
+
+    def controls(self) -> list[Control]:
+        return [Control("petals", "Petals", self.petals, 0, MOST_PETALS)]
+
+    def adjusted(self, key: str, value: int) -> Self:
+        petals = int(_clamp(value, 0, MOST_PETALS))
+        # A circle's first petals must be visible, and one petal stays where it was as the count changes.
+        was_round = petals and not self.petals and self.inner > 0.95 * self.outer
+        inner = _USUAL_DEPTH * self.outer if was_round else self.inner
+        return replace(self, petals=petals, inner=inner, phase=-petals * self._tip())
+
+    def within(self, width: int, height: int) -> Self:
+        if not all(isinstance(value, Real) and math.isfinite(value) for value in astuple(self)):
+            raise CaviarError("Every parameter of the curve must be a finite number.")
+        outer = _clamp(self.outer, SMALLEST_RADIUS, max(SMALLEST_RADIUS, 2.0 * max(width, height)))
+        return type(self)(
+            x=_clamp(self.x, 0, width),
+            y=_clamp(self.y, 0, height),
+            outer=outer,
+            inner=_clamp(self.inner, _DEEPEST * outer, outer),
+            petals=round(_clamp(self.petals, 0, MOST_PETALS)),
+            phase=math.fmod(self.phase, 1e6),
+            aspect=_clamp(self.aspect, FLATTEST, 1 / FLATTEST),
+            tilt=math.fmod(self.tilt, 1e6),
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def _tip(self) -> float:
+        """The direction of the petal that carries the handles."""
+        return -self.phase / self.petals if self.petals else 0.0
+
+    def _slant(self, aspect: float) -> np.ndarray:
+        across = np.array([-math.sin(self.tilt), math.cos(self.tilt)])
+        return np.eye(2) + (aspect - 1) * np.outer(across, across)
+
+    def _point(self, radius: float, angle: float) -> tuple[float, float]:
+        right, down = radius * np.array([math.cos(angle), math.sin(angle)]) @ self._slant(self.aspect)
+        return self.x + float(right), self.y + float(down)
+
+
+def _clamp(value: float, lowest: float, highest: float) -> float:
+    return float(min(max(value, lowest), highest))

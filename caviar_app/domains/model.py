@@ -1,0 +1,59 @@
+"""What a visible model offers, so that one canvas can edit every domain's."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, Protocol, Self
+
+import numpy as np
+
+from caviar_app.pictures import Box
+
+
+class Mark(NamedTuple):
+    """A point that a person says is, or is not, on the thing that they mean."""
+
+    x: float
+    y: float
+    inside: bool = True
+
+
+@dataclass(frozen=True)
+class Handle:
+    key: str
+    title: str
+    x: float
+    y: float
+    role: Literal["move", "size", "turn", "slant"]
+
+
+@dataclass(frozen=True)
+class Control:
+    """A whole number of the model that is stepped, not dragged."""
+
+    key: str
+    title: str
+    value: int
+    lowest: int
+    highest: int
+
+
+class Model(Protocol):
+    """A small immutable value, in pixels of the full-size upright picture."""
+
+    def outlines(self) -> list[np.ndarray]:
+        """Closed polygons to draw, each N x 2."""
+
+    def bounds(self) -> Box: ...
+
+    def handles(self) -> list[Handle]: ...
+
+    def dragged(self, key: str, x: float, y: float) -> Self:
+        """The model with that handle at this point, or as near as it can go."""
+
+    def controls(self) -> list[Control]: ...
+
+    def adjusted(self, key: str, value: int) -> Self: ...
+
+    def within(self, width: int, height: int) -> Self:
+        """The nearest model that is usable on a picture of this size. Nonsense raises CaviarError."""
+
+    def to_json(self) -> dict[str, Any]: ...

@@ -1,0 +1,30 @@
+"""Storage: one SQLite file and a folder of pictures. docs/gallery-format.md describes both."""
+
+from caviar_app.gallery.database import is_gallery
+from caviar_app.gallery.gallery import Gallery
+from caviar_app.gallery.labels import label_key, tidy_label
+from caviar_app.gallery.records import (
+    Guidance,
+    Label,
+    LogEntry,
+    Origin,
+    PictureRecord,
+    Reference,
+    Summary,
+    new_id,
+)
+
+__all__ = [
+    "Gallery",
+    "Guidance",
+    "Label",
+    "LogEntry",
+    "Origin",
+    "PictureRecord",
+    "Reference",
+    "Summary",
+    "is_gallery",
+    "label_key",
+    "new_id",
+    "tidy_label",
+]

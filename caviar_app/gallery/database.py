@@ -1,0 +1,136 @@
+"""Creating, checking and locking a gallery's SQLite file, and saying plainly what went wrong with it."""
+
+import errno
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import filelock
+
+from caviar_app.errors import GalleryBusyError, GalleryError, GalleryReadOnlyError
+from caviar_app.files import write_atomically
+
+DATABASE = "gallery.sqlite"
+FORMAT = 1
+_APPLICATION_ID = int.from_bytes(b"CAVI")
+_LOCK = ".writer.lock"
+_WAIT_SECONDS = 10
+
+
+def is_gallery(folder: Path) -> bool:
+    return os.access(folder / DATABASE, os.F_OK)
+
+
+def create_database(folder: Path, settings: dict[str, str]) -> None:
+    """The file appears whole or not at all."""
+    with explained(folder), closing(sqlite3.connect(":memory:")) as database:
+        folder.mkdir(parents=True, exist_ok=True)
+        with closing(WriterLock(folder)):
+            if is_gallery(folder):
+                raise GalleryError(f"{folder} is a gallery already.")
+            database.executescript(
+                f"PRAGMA page_size = 16384; PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT};"
+                + Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
+            )
+            database.executemany("INSERT INTO settings VALUES (?, ?)", settings.items())
+            database.commit()
+            write_atomically(folder / DATABASE, database.serialize())
+
+
+def connect(folder: Path, read_only: bool) -> sqlite3.Connection:
+    # A reader is held back by query_only, not by the file's mode, or it could not roll back after a killed writer.
+    database = sqlite3.connect(
+        folder / DATABASE,
+        timeout=_WAIT_SECONDS,
+        isolation_level=None,
+        check_same_thread=False,
+    )
+    try:
+        database.executescript(
+            f"PRAGMA query_only = {int(read_only)}; PRAGMA foreign_keys = ON; PRAGMA trusted_schema = OFF;"
+            "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON;"
+        )
+        _check(database, folder)
+    except BaseException:
+        database.close()
+        raise
+    return database
+
+
+class WriterLock:
+    """The operating system holds the lock, so a killed writer leaves none behind."""
+
+    def __init__(self, folder: Path) -> None:
+        self._lock = filelock.FileLock(folder / _LOCK, thread_local=False)
+        try:
+            self._lock.acquire(timeout=0.3)
+        except filelock.Timeout as error:
+            raise GalleryBusyError(
+                f"The gallery {folder} is open in another window or program. Close it there, or open it read-only."
+            ) from error
+
+    def close(self) -> None:
+        self._lock.release()
+
+
+@contextmanager
+def explained(folder: Path) -> Iterator[None]:
+    """Turns the disk's and SQLite's errors into the user's."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise _full(folder) from error
+        if error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
+            raise read_only_error(folder) from error
+        raise GalleryError(f"The gallery {folder} cannot be used: {error.strerror}.") from error
+    except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
+        raise  # Our bug, and not the disk's.
+    except sqlite3.DatabaseError as error:
+        match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+            case sqlite3.SQLITE_FULL:
+                raise _full(folder) from error
+            case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_PERM:
+                raise read_only_error(folder) from error
+            case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
+                raise GalleryBusyError(f"Another program is holding the gallery {folder}. Try again.") from error
+            case sqlite3.SQLITE_IOERR | sqlite3.SQLITE_CANTOPEN:
+                raise GalleryError(
+                    f"The gallery {folder} cannot be read or written ({error}). Is its disk full, or unplugged?"
+                ) from error
+        raise damaged(folder, str(error)) from error
+
+
+def damaged(folder: Path, cause: str) -> GalleryError:
+    return GalleryError(
+        f"The gallery {folder} is damaged ({cause}). Nothing in it was changed; restore {DATABASE} from a copy."
+    )
+
+
+def read_only_error(folder: Path) -> GalleryError:
+    return GalleryReadOnlyError(
+        f"{folder} is read-only, so nothing can be saved there. Copy it to a folder of your own."
+    )
+
+
+def _full(folder: Path) -> GalleryError:
+    return GalleryError(
+        f"The disk that holds {folder} is full, so this was not saved. All earlier work is safe. "
+        "Free some space and try again."
+    )
+
+
+def _check(database: sqlite3.Connection, folder: Path) -> None:
+    if database.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
+        raise damaged(folder, f"{DATABASE} is empty, or another program's")
+    [version] = database.execute("PRAGMA user_version").fetchone()
+    if version > FORMAT:
+        raise GalleryError(
+            f"The gallery {folder} was saved by a newer CAVIAR (format {version}; this one reads format {FORMAT}). "
+            "Update CAVIAR to open it."
+        )
+    [verdict] = database.execute("PRAGMA quick_check(1)").fetchone()
+    if verdict != "ok":
+        raise damaged(folder, verdict.splitlines()[-1])

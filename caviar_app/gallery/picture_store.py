@@ -1,0 +1,77 @@
+"""The gallery's picture files, named by content hash, and their thumbnails."""
+
+import hashlib
+import io
+import re
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from caviar_app.errors import PictureError
+from caviar_app.files import write_atomically
+from caviar_app.gallery.records import PictureRecord, Reference
+from caviar_app.pictures import Box, Picture, load_picture
+
+THUMBNAIL_SIDE = 256
+_STORED_NAME = re.compile(r"[0-9a-f]{64}\.[a-z]{3,4}")
+
+
+class PictureStore:
+    """Holds no state, so any thread may read through it."""
+
+    def __init__(self, gallery_folder: Path) -> None:
+        self._folder = gallery_folder
+
+    def put(self, picture_id: str, suffix: str, content: bytes) -> tuple[str, str]:
+        """Returns the stored file's name and checksum."""
+        write_atomically(self._path(picture_id + suffix), content)
+        return picture_id + suffix, hashlib.sha256(content).hexdigest()
+
+    def has(self, record: PictureRecord) -> bool:
+        return bool(record.file and _STORED_NAME.fullmatch(record.file) and self._path(record.file).is_file())
+
+    def load(self, record: PictureRecord) -> Picture:
+        if record.file is None:
+            raise PictureError(f"{record.name} is not in the gallery's folder.")
+        return load_picture(self._path(record.file), record.name, measured_as=(record.width, record.height))
+
+    def discard(self, file: str) -> None:
+        with suppress(OSError, PictureError):  # The database no longer names it, so at worst it wastes room.
+            self._path(file).unlink()
+
+    def thumbnail(self, reference: Reference, bounds: Box) -> np.ndarray | None:
+        """A square round `bounds`, or None where the picture is absent."""
+        with suppress(PictureError):
+            return load_picture(self._thumbnail_path(reference.id)).preview
+        with suppress(PictureError):
+            return _square(self.load(reference.picture), bounds)
+        return None
+
+    def put_thumbnail(self, reference_id: str, picture: Picture, bounds: Box) -> None:
+        file, path = io.BytesIO(), self._thumbnail_path(reference_id)
+        Image.fromarray(_square(picture, bounds)).save(file, "JPEG", quality=88)
+        with suppress(OSError):  # It can be made again from the picture.
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(file.getvalue())
+
+    def discard_thumbnail(self, reference_id: str) -> None:
+        with suppress(OSError):
+            self._thumbnail_path(reference_id).unlink()
+
+    def _path(self, file: str) -> Path:
+        # Galleries are passed around, and a name in someone else's must not reach outside the folder.
+        if not _STORED_NAME.fullmatch(file):
+            raise PictureError(f"The gallery names a picture file that cannot be its own: {file!r}.")
+        return self._folder / "pictures" / file[:2] / file
+
+    def _thumbnail_path(self, reference_id: str) -> Path:
+        name = hashlib.sha256(reference_id.encode()).hexdigest()[:32]
+        return self._folder / "thumbnails" / name[:2] / f"{name}.jpg"
+
+
+def _square(picture: Picture, bounds: Box) -> np.ndarray:
+    side = min(1.15 * max(bounds.width, bounds.height), picture.width, picture.height)
+    square = bounds.square(side).moved_inside(picture.box)
+    return picture.sample(square, THUMBNAIL_SIDE, THUMBNAIL_SIDE)

@@ -1,0 +1,81 @@
+"""The rows of a gallery, as values."""
+
+import uuid
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
+
+Origin = Literal["person", "machine", "starter"]
+"""Who gave the label."""
+Guidance = Literal["none", "pointed", "drawn"]
+"""How much a person had to do with the model."""
+
+
+def new_id() -> str:
+    return uuid.uuid4().hex
+
+
+def now() -> str:
+    return datetime.now().astimezone().isoformat(timespec="milliseconds")
+
+
+@dataclass(frozen=True)
+class Label:
+    id: str
+    name: str
+    scientific_name: str = ""
+    scientific_source: str = ""
+
+
+@dataclass(frozen=True)
+class PictureRecord:
+    id: str
+    name: str
+    width: int
+    height: int
+    sketch: int  # a perceptual hash, as a signed 64-bit number
+    file: str | None = None  # None where the picture is absent
+    checksum: str | None = None
+
+
+@dataclass(frozen=True)
+class Reference:
+    """One labelled thing in one picture."""
+
+    id: str
+    picture: PictureRecord
+    label_id: str
+    automatic: dict[str, Any]
+    model: dict[str, Any]
+    guidance: Guidance = "none"
+    origin: Origin = "person"
+    author: str = ""
+    colours: tuple[str, ...] = ()  # from the centre outward, to paint a stand-in for an absent picture
+    replaces: tuple[str, ...] = ()  # the references that come back if this one is retracted
+    created: str = field(default_factory=now)
+
+
+class Summary(NamedTuple):
+    """What ranking needs to know of a reference, besides its vector."""
+
+    id: str
+    label_id: str
+    origin: Origin
+    guidance: Guidance
+    sketch: int
+
+    @classmethod
+    def of(cls, reference: Reference) -> "Summary":
+        return cls(reference.id, reference.label_id, reference.origin, reference.guidance, reference.picture.sketch)
+
+
+@dataclass(frozen=True)
+class LogEntry:
+    action: str
+    author: str
+    picture_id: str | None = None
+    label_id: str | None = None
+    reference_id: str | None = None
+    details: dict[str, Any] = field(default_factory=dict)
+    id: str = field(default_factory=new_id)
+    time: str = field(default_factory=now)

@@ -1,0 +1,75 @@
+"""The labelled vectors that a ranker ranks against."""
+
+from typing import Self
+
+import numpy as np
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    lengths = np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))
+    return (vectors / np.maximum(lengths, 1e-12)).astype(np.float32, copy=False)
+
+
+def with_room(array: np.ndarray, rows: int) -> np.ndarray:
+    """`array`, or a longer copy if it has fewer rows. The spare rows make appending cheap."""
+    if len(array) >= rows:
+        return array
+    longer = np.zeros((rows + rows // 4 + 16, *array.shape[1:]), array.dtype)
+    longer[: len(array)] = array
+    return longer
+
+
+class References:
+    """Rows are only appended, and a removed row has weight zero. Snapshots can so share the vectors."""
+
+    def __init__(self, vectors: np.ndarray, classes: np.ndarray, weights: np.ndarray | None = None) -> None:
+        self._vectors = np.ascontiguousarray(vectors, np.float32)
+        self._classes = np.array(classes, np.intp)
+        self._weights = np.ones(len(classes), np.float32) if weights is None else np.array(weights, np.float32)
+        self._count = len(classes)
+        by_class = np.argsort(self._classes, kind="stable")
+        self._rows = np.split(by_class, np.cumsum(np.bincount(self._classes)))[:-1]
+
+    @classmethod
+    def empty(cls, dimensions: int) -> Self:
+        return cls(np.zeros((0, dimensions)), np.zeros(0))
+
+    def __len__(self) -> int:
+        return self._count
+
+    @property
+    def vectors(self) -> np.ndarray:
+        return self._vectors[: self._count]
+
+    @property
+    def classes(self) -> np.ndarray:
+        return self._classes[: self._count]
+
+    @property
+    def weights(self) -> np.ndarray:
+        return self._weights[: self._count]
+
+    @property
+    def class_count(self) -> int:
+        """One more than the highest class ever added, whether or not it still has members."""
+        return len(self._rows)
+
+    def members(self, label: int) -> np.ndarray:
+        rows = self._rows[label]
+        return rows[self._weights[rows] > 0]
+
+    def append(self, vector: np.ndarray, label: int, weight: float) -> int:
+        row = self._count
+        self._vectors = with_room(self._vectors, row + 1)
+        self._classes = with_room(self._classes, row + 1)
+        self._weights = with_room(self._weights, row + 1)
+        self._vectors[row], self._classes[row], self._weights[row] = vector, label, weight
+        self._rows += [np.zeros(0, np.intp)] * (label + 1 - len(self._rows))
+        self._rows[label] = np.append(self._rows[label], row)
+        self._count += 1
+        return row
+
+    def snapshot(self, weights: np.ndarray | None = None) -> "References":
+        """An independent copy, of as many rows as there are `weights`."""
+        weights = self.weights if weights is None else weights
+        return References(self.vectors[: len(weights)], self.classes[: len(weights)], weights)
