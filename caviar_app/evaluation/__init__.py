@@ -1,0 +1,1 @@
+"""Measuring a gallery, and Nagy's experiments with real or simulated operators."""

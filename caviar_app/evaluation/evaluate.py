@@ -1,0 +1,72 @@
+"""Everything that can be measured of one gallery."""
+
+from dataclasses import dataclass, field, replace
+
+from caviar_app.evaluation.accuracy import (
+    Accuracy,
+    RankerResult,
+    ask_all,
+    measure_accuracy,
+    measure_growth,
+    ranker_result,
+)
+from caviar_app.evaluation.ceiling import Ceiling, measure_ceiling
+from caviar_app.evaluation.usage import Usage, measure_usage
+from caviar_app.progress import Progress, silent
+from caviar_app.recognition import Recognizer
+
+MOST_QUESTIONS = 1500
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    gallery: str
+    features: str
+    ranker: str
+    labels: int
+    references: int
+    machine_labelled: int
+    usage: Usage | None
+    why_no_accuracy: str | None = None
+    accuracy: Accuracy | None = None
+    growth: list[tuple[int, float]] = field(default_factory=list)
+    rankers: list[RankerResult] = field(default_factory=list)
+    ceiling: Ceiling | None = None
+
+
+def evaluate(recognizer: Recognizer, progress: Progress = silent) -> Evaluation:
+    """Only reads the gallery. Machine-labelled references take no part, as questions or as answers."""
+    memory, domain = recognizer.catch_up(progress), recognizer.domain
+    rows = memory.trusted_rows()
+    held_out = memory.leave_one_out(rows)
+    basics = Evaluation(
+        gallery=recognizer.gallery.title,
+        features=recognizer.gallery.settings["features"],
+        ranker=memory.ranker.name,
+        labels=len(set(held_out.references.classes[rows].tolist())),
+        references=len(rows),
+        machine_labelled=memory.counts()[1],
+        usage=measure_usage(recognizer.gallery.log()),
+    )
+    questions = held_out.questions(MOST_QUESTIONS)
+    if basics.labels < 2 or not questions:
+        return replace(basics, why_no_accuracy=_why_not(basics))
+    trials = {kind.name: ask_all(kind, held_out, questions, progress) for kind in domain.rankers}
+    in_use = type(memory.ranker)
+    return replace(
+        basics,
+        accuracy=measure_accuracy(trials[in_use.name], domain.prior.calibrations[in_use.name], memory, held_out),
+        growth=measure_growth(in_use, memory, questions, progress),
+        rankers=[ranker_result(name, results) for name, results in trials.items()],
+        ceiling=measure_ceiling(recognizer, in_use, held_out, trials[in_use.name], progress),
+    )
+
+
+def _why_not(basics: Evaluation) -> str:
+    if not basics.references:
+        return "The gallery has no pictures that a person labelled."
+    if basics.labels == 1:
+        return "The gallery has one label, so no answer could be wrong. Add a second."
+    if basics.references == basics.labels:
+        return "Each label has one picture, and holding it out leaves nothing to recognise it by. Add a second to some."
+    return "Each label's pictures are near-duplicates, which cannot vouch for each other. Add different pictures."

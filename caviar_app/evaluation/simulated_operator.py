@@ -1,0 +1,69 @@
+"""A simulated operator, who knows the true model and label and has an unsteady hand."""
+
+import cv2
+import numpy as np
+
+from caviar_app.domains import Model
+from caviar_app.recognition import Examination, Recognizer
+from caviar_app.recognition.examination import LEADERS
+
+_PATIENCE = 3  # adjustments, after which it browses
+_RASTER = 96
+
+
+class SimulatedOperator:
+    """`noise` is the hand's error as a share of the model's size. `slips` is how often it confirms a wrong card."""
+
+    def __init__(self, seed: int, noise: float = 0.04, slips: float = 0.07) -> None:
+        self._random, self._noise, self._slips = np.random.default_rng(seed), noise, slips
+
+    def identify(
+        self, recognizer: Recognizer, exam: Examination, truth: str, true_model: Model
+    ) -> tuple[Examination, str]:
+        """Adjust until the truth is on the first page, or else page on to it."""
+        for _ in range(_PATIENCE):
+            if truth in [candidate.label for candidate in exam.candidates[:LEADERS]]:
+                break
+            exam = self.adjust(recognizer, exam, true_model)
+        return self.browse(exam, [candidate.label for candidate in exam.candidates], truth)
+
+    def browse(self, exam: Examination, labels: list[str], truth: str) -> tuple[Examination, str]:
+        place = labels.index(truth) if truth in labels else len(labels) - 1
+        for _ in range(place // LEADERS):
+            exam = exam.after("browse")
+        page = labels[place - place % LEADERS :][:LEADERS]
+        others = [label for label in page if label != truth]
+        slipped = others and (truth not in page or self._random.random() < self._slips)
+        return exam, others[0] if slipped else truth
+
+    def adjust(self, recognizer: Recognizer, exam: Examination, true_model: Model) -> Examination:
+        """One action: a click if the model is on something else, or else the one drag or count that helps most."""
+        bounds, model = true_model.bounds(), exam.model
+
+        def unsteady(x: float, y: float) -> tuple[float, float]:
+            right, down = self._random.normal((x, y), self._noise * max(bounds.width, bounds.height))
+            return float(np.clip(right, 0, exam.picture.width)), float(np.clip(down, 0, exam.picture.height))
+
+        if exam.work.guidance == "none" and overlap(model, true_model) < 0.5:
+            return recognizer.point_at(exam, *unsteady(*bounds.centre))
+        keys = {handle.key for handle in model.handles()}
+        moves = [
+            model.dragged(goal.key, *unsteady(goal.x, goal.y)) for goal in true_model.handles() if goal.key in keys
+        ]
+        moves += [
+            model.adjusted(goal.key, goal.value) for goal in true_model.controls() if goal not in model.controls()
+        ]
+        return recognizer.correct(exam, max(moves, key=lambda move: overlap(move, true_model)))
+
+
+def overlap(first: Model, second: Model) -> float:
+    """Intersection over union of two models' outlines."""
+    points = np.vstack([*first.outlines(), *second.outlines()])
+    corner, scale = points.min(axis=0), _RASTER / np.ptp(points, axis=0).max()
+
+    def filled(model: Model) -> np.ndarray:
+        polygons = [np.round(16 * scale * (outline - corner)).astype(np.int32) for outline in model.outlines()]
+        return cv2.fillPoly(np.zeros((_RASTER + 1, _RASTER + 1), np.uint8), polygons, 1, shift=4) > 0
+
+    one, other = filled(first), filled(second)
+    return float((one & other).sum() / (one | other).sum())

@@ -1,0 +1,58 @@
+"""Starter references as they are shipped: labels, models and vectors, without pictures."""
+
+import gzip
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from caviar_app.gallery import Label, PictureRecord, Reference
+from caviar_app.places import REFERENCE_GALLERIES
+from caviar_app.ranking import unit
+
+_RECORDS, _VECTORS = "references.json.gz", "vectors.npz"
+
+
+@dataclass(frozen=True)
+class Pack:
+    extractor: str
+    labels: list[Label]
+    references: list[Reference]
+    vectors: np.ndarray
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        stored = json.loads(gzip.decompress((folder / _RECORDS).read_bytes()))
+        references = [
+            Reference(**fields | {"picture": PictureRecord(**fields["picture"])}) for fields in stored["references"]
+        ]
+        with np.load(folder / _VECTORS) as arrays:
+            vectors = unit(arrays["vectors"].astype(np.float32))
+        return cls(stored["extractor"], [Label(**fields) for fields in stored["labels"]], references, vectors)
+
+    def save(self, folder: Path) -> None:
+        records = {
+            "extractor": self.extractor,
+            "labels": [asdict(label) for label in self.labels],
+            "references": [asdict(reference) for reference in self.references],
+        }
+        (folder / _RECORDS).write_bytes(gzip.compress(json.dumps(records).encode(), mtime=0))
+        # A byte a number is enough: a vector's length is thrown away, so each can use the whole range.
+        whole = np.round(127 * self.vectors / np.abs(self.vectors).max(axis=1, keepdims=True))
+        np.savez_compressed(folder / _VECTORS, vectors=whole.astype(np.int8))
+
+
+def has_pack(starter: str) -> bool:
+    return (REFERENCE_GALLERIES / starter / _RECORDS).is_file()
+
+
+def shipped_vectors(starter: str | None, extractor: str) -> dict[str, np.ndarray]:
+    """This release's vectors for a starter's references, by their stable ids."""
+    if not starter or not has_pack(starter):
+        return {}
+    pack = Pack.load(REFERENCE_GALLERIES / starter)
+    if pack.extractor != extractor:
+        return {}
+    return {reference.id: vector for reference, vector in zip(pack.references, pack.vectors, strict=True)}

@@ -1,0 +1,305 @@
+"""The public face of the loop."""
+
+import getpass
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from caviar_app.domains import Description, Mark, load_domain
+from caviar_app.errors import CaviarError, GalleryError, LabelConflictError
+from caviar_app.gallery import (
+    Gallery,
+    LogEntry,
+    Origin,
+    PictureRecord,
+    Reference,
+    Summary,
+    new_id,
+    tidy_label,
+)
+from caviar_app.pictures import Picture, PictureSource, load_picture
+from caviar_app.progress import Progress, silent
+from caviar_app.recognition import training
+from caviar_app.recognition.examination import Examination, Work
+from caviar_app.recognition.memory import Memory
+from caviar_app.recognition.refresh import refresh_vectors
+
+_SAME_THING_OVERLAP = 0.5
+
+
+class Taught(NamedTuple):
+    reference: Reference
+    added: bool  # False where the gallery had it already.
+
+
+class Recognizer:
+    """One gallery and the machine that learns from it. Use it from one thread at a time."""
+
+    def __init__(self, gallery: Gallery) -> None:
+        self.gallery = gallery
+        try:
+            self.domain = load_domain(gallery.settings["domain"], gallery.settings["features"])
+            self._memory = Memory(gallery, self.domain)
+        except BaseException:
+            gallery.close()
+            raise
+        self.operator = _login_name()
+        self.trains_on_demand = True  # A front end that trains in the background turns this off.
+        self._unsaved_lessons: dict[str, np.ndarray] = {}
+        self._has_taught = False
+
+    @classmethod
+    def create(cls, path: str | os.PathLike[str], domain: str = "flower", features: str = "deep") -> Self:
+        load_domain(domain, features)  # Refuses a wrong name before anything is made.
+        return cls(Gallery.create(Path(path), domain=domain, features=features))
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str], read_only: bool = False) -> Self:
+        return cls(Gallery(Path(path), read_only))
+
+    def close(self) -> None:
+        if self._has_taught and self._unsaved_lessons:
+            with suppress(GalleryError), self._writing():  # They can be derived again.
+                pass
+        self.gallery.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @property
+    def labels(self) -> list[str]:
+        return [label.name for label in self.gallery.labels()]
+
+    @property
+    def memory(self) -> Memory:
+        if self._memory.revision != self.gallery.revision():
+            self._memory = Memory(self.gallery, self.domain)
+        return self._memory
+
+    def prepare(self, progress: Progress = silent) -> None:
+        """Do now, with progress, what the first examination would otherwise wait for."""
+        self.domain.prepare(progress)
+        self.catch_up(progress)
+
+    def catch_up(self, progress: Progress = silent) -> Memory:
+        """Describe references whose vectors are stale, and train if that is due."""
+        if self.memory.missing:
+            refresh_vectors(self.gallery, self.domain, self.memory, progress)
+        if self.trains_on_demand and (due := self.plan_training()):
+            due.run(progress)
+            due.apply()
+        return self.memory
+
+    def plan_training(self) -> training.Training | None:
+        if not training.is_due(self.memory):
+            return None
+        return training.Training(self.gallery, self.domain, self.memory, self._unsaved_lessons)
+
+    # Looking. None of this changes the gallery.
+
+    def examine(self, picture: PictureSource) -> Examination:
+        picture = load_picture(picture)
+        return self.resume(picture, self._automatic(picture)).after("open")
+
+    def point_at(self, exam: Examination, x: float, y: float) -> Examination:
+        """Refit to the thing at this point."""
+        return self._guided(exam, [Mark(x, y)]).after("point")
+
+    def mark(self, exam: Examination, x: float, y: float, inside: bool = True) -> Examination:
+        """Refit with one more mark that this point is, or is not, on the thing that is meant."""
+        earlier = exam.work.marks or (Mark(*_centre(exam)),)
+        return self._guided(exam, [*earlier, Mark(x, y, inside)]).after("mark")
+
+    def correct(self, exam: Examination, model: Any) -> Examination:
+        """Rank again through this model, held to what is usable on the picture."""
+        if not isinstance(model, type(exam.model)):
+            raise CaviarError(f"A {type(exam.model).__name__} is needed, not a {type(model).__name__}.")
+        model = model.within(exam.picture.width, exam.picture.height)
+        if model == exam.model:
+            return self.rerank(exam)
+        guidance: Any = "none" if model == exam.work.automatic else "drawn"
+        return self.resume(exam.picture, replace(exam.work, model=model, guidance=guidance, marks=())).after("drag")
+
+    def refit(self, exam: Examination) -> Examination:
+        """Back to the machine's own fit."""
+        fresh = replace(self._automatic(exam.picture), steps=exam.work.steps, started=exam.work.started)
+        return self.resume(exam.picture, fresh).after("refit")
+
+    def resume(self, picture: PictureSource, work: Work, description: Description | None = None) -> Examination:
+        """The examination that `work` led to, against today's gallery."""
+        picture = load_picture(picture)
+        description = description or self.domain.describe(picture, work.model, work.guidance != "none")
+        candidates, decision = self.catch_up().rank(description.vector)
+        if decision == "accept" and work.problem and work.guidance == "none":
+            decision = "review"
+        return Examination(picture, work, description, self.domain.extractor, candidates, decision)
+
+    def rerank(self, exam: Examination) -> Examination:
+        return self.resume(exam.picture, exam.work, self._description(exam))
+
+    def references_like(self, exam: Examination, label_id: str, most: int = 50) -> list[Reference]:
+        """A label's references, the most like the examined picture first."""
+        nearest = self.memory.nearest(exam.description.vector, label_id, most)
+        return [reference for id in nearest for reference in self.gallery.references(id=id)]
+
+    # Teaching. All of this is on disk when it returns.
+
+    def enroll(self, picture: PictureSource, label: str) -> Taught:
+        """Add a picture with the machine's own fit. One that the gallery has already is not added again."""
+        self.gallery.require_writable()
+        label, picture = tidy_label(label), load_picture(picture)
+        present = self.gallery.references(picture=picture.id)
+        known = [reference for reference in present if reference.origin != "machine"]
+        if same := self._labelled(known, label):
+            if not self.gallery.pictures.has(same.picture):
+                with self._writing():
+                    self.gallery.put_picture(same.picture, picture)
+            return Taught(same, added=False)
+        if known:
+            raise LabelConflictError(picture.name, self._name_of(known[0]))
+        fit = self.domain.fit(picture, (), self._habits())
+        if fit.problem and not self.domain.enrols_defaults:
+            raise CaviarError(f"{picture.name} was not enrolled. {fit.problem}")
+        vector = self.domain.describe(picture, fit.model, guided=False).vector
+        return Taught(self._add("enroll", picture, Work(fit.model, fit.model), vector, label, present), added=True)
+
+    def confirm(self, exam: Examination, label: str, relabel: bool = False) -> Taught:
+        """A new name starts a new class. Changing a name that the gallery has needs `relabel`."""
+        label, bounds = tidy_label(label), exam.model.bounds()
+        present = [
+            reference
+            for reference in self.gallery.references(picture=exam.picture.id)
+            if self.domain.restore(reference.model).bounds().overlap(bounds) > _SAME_THING_OVERLAP
+        ]
+        known = [reference for reference in present if reference.origin != "machine"]
+        same = self._labelled(known, label)
+        if known and not same and not relabel:
+            raise LabelConflictError(exam.picture.name, self._name_of(known[0]))
+        if same and (exam.work.guidance == "none" or same.model == exam.model.to_json()):
+            with self._writing():
+                self._log("confirm", exam.picture.id, same, exam.work)
+            return Taught(same, added=False)
+        vector = self._description(exam).vector
+        return Taught(self._add("confirm", exam.picture, exam.work, vector, label, present), added=True)
+
+    def adopt(self, picture: Picture, work: Work, vector: np.ndarray, label: str) -> Reference:
+        """Add a reference on the machine's own word."""
+        return self._add("adopt", picture, replace(work, steps=()), vector, label, [], origin="machine")
+
+    def endorse(self, reference: Reference) -> Reference:
+        """Make a machine-labelled reference the person's own."""
+        picture, model = self.gallery.pictures.load(reference.picture), self.domain.restore(reference.model)
+        vector = self.domain.describe(picture, model, guided=False).vector
+        return self._add("endorse", picture, Work(model, model), vector, self._name_of(reference), [reference])
+
+    def dismiss(self, exam: Examination) -> None:
+        """Record that the answer was "none of these". The picture is not kept."""
+        with self._writing():
+            self._log("dismiss", exam.picture.id, None, exam.work)
+
+    def retract(self, *references: Reference) -> None:
+        """Take references back, with all that was learned from them. What they replaced returns."""
+        live = [found for reference in references for found in self.gallery.references(id=reference.id)]
+        memory = self.memory
+        with self._writing():
+            for reference in live:
+                self.gallery.retract(reference)
+                self._log("retract", reference.picture.id, reference)
+        for reference in live:
+            memory.remove(reference.id)
+        if any(reference.replaces for reference in live):
+            self._memory = Memory(self.gallery, self.domain)
+
+    def _habits(self) -> Any:
+        # Enrolling a folder must not retune the ranker at every milestone on the way.
+        return self.catch_up().habits if training.has_new_lessons(self.memory) else self.memory.habits
+
+    def _automatic(self, picture: Picture) -> Work:
+        fit = self.domain.fit(picture, (), self._habits())
+        return Work(fit.model, fit.model, fit.problem)
+
+    def _guided(self, exam: Examination, marks: Sequence[Mark]) -> Examination:
+        picture, (x, y, _) = exam.picture, marks[-1]
+        if not (0 <= x <= picture.width and 0 <= y <= picture.height):
+            raise CaviarError(f"({x:g}, {y:g}) is outside {picture.name}, which is {picture.width} x {picture.height}.")
+        model = self.domain.fit(picture, marks, self._habits()).model
+        return self.resume(picture, replace(exam.work, model=model, guidance="pointed", marks=tuple(marks)))
+
+    def _description(self, exam: Examination) -> Description:
+        if exam.extractor == self.domain.extractor:
+            return exam.description
+        return self.domain.describe(exam.picture, exam.model, exam.work.guidance != "none")
+
+    def _labelled(self, references: list[Reference], name: str) -> Reference | None:
+        label = self.gallery.find_label(name)
+        return next((reference for reference in references if label and reference.label_id == label.id), None)
+
+    def _name_of(self, reference: Reference) -> str:
+        return next(label.name for label in self.memory.labels if label.id == reference.label_id)
+
+    def _add(
+        self,
+        action: str,
+        picture: Picture,
+        work: Work,
+        vector: np.ndarray,
+        name: str,
+        replaced: list[Reference],
+        origin: Origin = "person",
+    ) -> Reference:
+        memory = self.memory
+        record = PictureRecord(picture.id, picture.name, picture.width, picture.height, picture.sketch)
+        with self._writing():
+            label = self.gallery.put_label(name)
+            reference = Reference(
+                id=new_id(),
+                picture=self.gallery.put_picture(record, picture),
+                label_id=label.id,
+                automatic=work.automatic.to_json(),
+                model=work.model.to_json(),
+                guidance=work.guidance,
+                origin=origin,
+                author=self.operator,
+                replaces=tuple(old.id for old in replaced),
+            )
+            self.gallery.add_reference(reference, {self.domain.extractor: vector})
+            self._log(action, picture.id, reference, work)
+        for old in replaced:
+            memory.remove(old.id)
+        memory.add(Summary.of(reference), label, vector)
+        self.gallery.pictures.put_thumbnail(reference.id, picture, work.model.bounds())
+        return reference
+
+    def _log(self, action: str, picture_id: str, reference: Reference | None, work: Work | None = None) -> None:
+        details = {"seconds": work.seconds, "steps": [*map(asdict, work.steps)]} if work and work.steps else {}
+        label_id, reference_id = (reference.label_id, reference.id) if reference else (None, None)
+        self.gallery.append_log(LogEntry(action, self.operator, picture_id, label_id, reference_id, details))
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        with self.gallery.writing():
+            yield
+            for reference_id, lesson in self._unsaved_lessons.items():
+                self.gallery.put_vector(reference_id, self.domain.lesson_extractor, lesson)
+        self._unsaved_lessons.clear()
+        self._has_taught = True
+
+
+def _centre(exam: Examination) -> tuple[float, float]:
+    x, y = exam.model.bounds().centre
+    return min(max(x, 0), exam.picture.width), min(max(y, 0), exam.picture.height)
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return "unknown"

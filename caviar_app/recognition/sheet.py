@@ -1,0 +1,130 @@
+"""One picture on a person's desk, with all that they can undo on it."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from caviar_app.domains import Model
+from caviar_app.errors import CaviarError
+from caviar_app.pictures import PictureSource, load_picture
+from caviar_app.recognition.examination import Examination, StepKind, Work
+from caviar_app.recognition.recognizer import Recognizer, Taught
+
+
+@dataclass(frozen=True)
+class Decided:
+    label: str | None  # None for "none of these"
+    taught: Taught | None = None
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A sheet at one moment. Unlike the sheet, it is safe to read on any thread."""
+
+    exam: Examination
+    decided: tuple[Decided, ...]
+    can_undo: bool
+    can_redo: bool
+
+
+class Sheet:
+    """Its methods belong on the recognizer's thread. Only an open sheet holds pixels."""
+
+    def __init__(self, recognizer: Recognizer, source: PictureSource, name: str = "", hint: str = "") -> None:
+        self.recognizer, self.source, self.hint = recognizer, source, hint
+        self.name = name or (source.name if isinstance(source, Path) else "Picture")
+        self.key = object()  # Stands for the sheet in caches, without keeping it alive.
+        self._exam: Examination | None = None
+        self._history: list[Work | Decided] = []  # A Work is the state that an edit left behind.
+        self._undone: list[Work] = []
+        self._put_aside: tuple[str, Work, float] | None = None
+
+    @property
+    def exam(self) -> Examination:
+        if self._exam is None:
+            raise CaviarError(f"{self.name} is not open.")
+        return self._exam
+
+    def open(self) -> Shown:
+        if self._exam is not None:
+            self._exam = self.recognizer.rerank(self._exam)
+            return self._shown()
+        picture = load_picture(self.source, "" if isinstance(self.source, Path) else self.name)
+        if self._put_aside and self._put_aside[0] == picture.id:
+            _, work, seconds = self._put_aside  # Time spent on other pictures is not this one's.
+            self._exam = self.recognizer.resume(picture, replace(work, started=time.monotonic() - seconds))
+        else:
+            self._history = [entry for entry in self._history if isinstance(entry, Decided)]
+            self._exam, self._undone = self.recognizer.examine(picture), []
+        return self._shown()
+
+    def close(self) -> None:
+        if self._exam is not None:
+            self._put_aside, self._exam = (
+                (self._exam.picture.id, self._exam.work, self._exam.work.seconds),
+                None,
+            )
+
+    def preview(self, model: Model) -> Shown:
+        """A moment in a drag. It leaves no trace, so the whole drag is one step."""
+        return replace(self._shown(), exam=self.recognizer.correct(self.exam, model))
+
+    def edit(self, change: Callable[[Recognizer, Examination], Examination]) -> Shown:
+        before, self._exam = self.exam, change(self.recognizer, self.exam)
+        if self._exam.model != before.model:
+            self._history.append(before.work)
+            self._undone = []
+        return self._shown()
+
+    def note(self, kind: StepKind) -> None:
+        self._exam = self.exam.after(kind)
+
+    def decide(self, label: str | None, relabel: bool = False) -> Shown:
+        self._history.append(Decided(label, self._record(label, relabel)))
+        self._undone = []
+        # Whatever is done next to this picture is a new examination.
+        fresh = replace(self.exam, work=replace(self.exam.work, steps=(), started=time.monotonic()))
+        self._exam = self.recognizer.rerank(fresh).after("open")
+        return self._shown()
+
+    def undo(self) -> Shown:
+        match self._history[-1:]:
+            case [Decided()]:
+                return self.undo_decision()
+            case [Work() as earlier]:
+                self._undone.append(self._return_to(earlier, "undo"))
+                self._history.pop()
+        return self._shown()
+
+    def undo_decision(self) -> Shown:
+        decisions = [(place, entry) for place, entry in enumerate(self._history) if isinstance(entry, Decided)]
+        for place, decided in decisions[-1:]:
+            if decided.taught and decided.taught.added:
+                self.recognizer.retract(decided.taught.reference)
+            del self._history[place]
+        return self.open()
+
+    def redo(self) -> Shown:
+        if self._undone:
+            self._history.append(self._return_to(self._undone[-1], "redo"))
+            self._undone.pop()
+        return self._shown()
+
+    def _record(self, label: str | None, relabel: bool) -> Taught | None:
+        if label is not None:
+            return self.recognizer.confirm(self.exam, label, relabel)
+        self.recognizer.dismiss(self.exam)
+        return None
+
+    def _return_to(self, work: Work, kind: StepKind) -> Work:
+        """The record of steps goes on growing. Returns the state that was left."""
+        left = self.exam.work
+        self._exam = self.recognizer.resume(
+            self.exam.picture, replace(work, steps=left.steps, started=left.started)
+        ).after(kind)
+        return left
+
+    def _shown(self) -> Shown:
+        decided = tuple(entry for entry in self._history if isinstance(entry, Decided))
+        return Shown(self.exam, decided, bool(self._history), bool(self._undone))
