@@ -1,0 +1,3 @@
+from caviar_app.cli import main
+
+main()

@@ -1,0 +1,193 @@
+"""The commands and their options. Each imports what it needs, so that `--help` is quick."""
+
+import json
+import math
+import os
+import sys
+from dataclasses import asdict
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from caviar_app.cli.terminal import plain, progress_bar, tell
+from caviar_app.errors import CaviarError
+from caviar_app.files import unused_path
+
+if TYPE_CHECKING:
+    from caviar_app.recognition.batches import Outcome
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+GalleryPath = Annotated[
+    Path,
+    Argument(metavar="GALLERY", help="A gallery's folder, or garden-flowers or practice-flowers.", readable=False),
+]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+
+
+def run() -> None:
+    arguments = sys.argv[1:]
+    commands = {command.name for command in app.registered_commands}
+    if not arguments or (len(arguments) == 1 and arguments[0] not in commands and not arguments[0].startswith("-")):
+        arguments.insert(0, "open")
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app(arguments, prog_name="caviar")
+    except CaviarError as error:
+        tell(str(error))
+        sys.exit(1)
+
+
+@app.callback(invoke_without_command=True)
+def caviar(show_version: Annotated[bool, Option("--version", help="Print the version.")] = False) -> None:
+    """Recognise things together with the machine. `caviar [GALLERY]` opens the window."""
+    if show_version:
+        print(f"CAVIAR {version('caviar-app')}")
+        raise typer.Exit
+
+
+@app.command("open")
+def open_window(gallery: Annotated[Path | None, Argument(help="The gallery to open.")] = None) -> None:
+    """Open the window. This is what `caviar` alone does."""
+    from caviar_app.cli.launch import launch
+
+    raise typer.Exit(launch(_resolved(gallery) if gallery else None))
+
+
+@app.command("enroll")
+def enroll(
+    gallery: GalleryPath,
+    folder: Annotated[Path, Argument(help="Pictures, in one subfolder a label.")],
+    domain: Annotated[str | None, Option(help="For a new gallery. The default is flower.")] = None,
+    features: Annotated[str | None, Option(help="For a new gallery: deep (the default) or classic.")] = None,
+) -> None:
+    """Add a folder of labelled pictures. The gallery is created if it is new."""
+    from caviar_app.domains import load_domain
+    from caviar_app.gallery import is_gallery
+    from caviar_app.recognition import Recognizer
+    from caviar_app.recognition.batches import enroll_all, enrolment_list
+
+    pictures, gallery = enrolment_list(folder), _resolved(gallery)
+    with progress_bar() as progress:
+        if is_gallery(gallery):
+            recognizer = Recognizer.open(gallery)
+        else:
+            kind = (domain or "flower", features or "deep")
+            load_domain(*kind).prepare(progress)  # A failed download must not leave a gallery of that kind behind.
+            recognizer = Recognizer.create(gallery, *kind)
+        with recognizer:
+            for setting, asked in (("domain", domain), ("features", features)):
+                if asked not in (None, actual := recognizer.gallery.settings[setting]):
+                    raise CaviarError(
+                        f"{gallery} was made with --{setting} {actual}. For {asked}, start a new gallery."
+                    )
+            outcome = enroll_all(recognizer, pictures, progress)
+    _finish(outcome)
+
+
+@app.command("identify")
+def identify(
+    gallery: GalleryPath,
+    pictures: Annotated[
+        list[Path], Argument(metavar="PICTURE...", help="Pictures, or folders of them.", readable=False)
+    ],
+    top: Annotated[int, Option(min=1, metavar="K", help="How many candidates to show.")] = 3,
+    at: Annotated[str | None, Option(metavar="X,Y", help="The thing at this pixel, from the top left.")] = None,
+    as_json: AsJson = False,
+    overlay: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Save each picture with the answer drawn on.")
+    ] = None,
+) -> None:
+    """Rank the gallery's labels for each picture. The gallery is not changed."""
+    from caviar_app.cli.identify import identify_all
+    from caviar_app.recognition import Recognizer
+
+    point = None if at is None else _point(at)
+    with Recognizer.open(_resolved(gallery), read_only=True) as recognizer:
+        raise typer.Exit(0 if identify_all(recognizer, pictures, top, point, as_json, overlay) else 1)
+
+
+@app.command("adapt")
+def adapt(
+    gallery: GalleryPath,
+    folder: Annotated[Path | None, Argument(help="Unlabelled pictures.")] = None,
+    withdraw: Annotated[bool, Option("--withdraw", help="Remove every machine-labelled picture instead.")] = False,
+) -> None:
+    """Let the machine label a folder, and adopt the pictures that it is sure of."""
+    from caviar_app.pictures import pictures_in
+    from caviar_app.recognition import Recognizer
+    from caviar_app.recognition.batches import self_label
+
+    if withdraw == (folder is not None):
+        raise typer.BadParameter("Give either a FOLDER or --withdraw.")
+    with Recognizer.open(_resolved(gallery)) as recognizer:
+        if folder is None:
+            adopted = recognizer.gallery.references(origin="machine")
+            recognizer.retract(*adopted)
+            print(f"Machine-labelled pictures withdrawn: {len(adopted):,}.")
+            return
+        with progress_bar() as progress:
+            outcome = self_label(recognizer, pictures_in(folder), progress)
+    _finish(outcome)
+
+
+@app.command("evaluate")
+def evaluate_gallery(
+    gallery: GalleryPath,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="Where to write the HTML report.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure a gallery on its own pictures and log, and write one HTML file."""
+    from caviar_app.evaluation.evaluate import evaluate
+    from caviar_app.evaluation.gallery_report import gallery_report
+    from caviar_app.evaluation.html import save_html
+    from caviar_app.recognition import Recognizer
+
+    if output and output.suffix.casefold() not in (".html", ".htm"):
+        raise typer.BadParameter("The report's name must end in .html.", param_hint="--output")
+    with Recognizer.open(_resolved(gallery), read_only=True) as recognizer:
+        with progress_bar() as progress:
+            evaluation = evaluate(recognizer, progress)
+        report = gallery_report(evaluation, recognizer)
+    if as_json:
+        print(json.dumps(asdict(evaluation), allow_nan=False))
+    else:
+        lines = [f"{figure.title}: {figure.value} ({figure.detail})" for figure in report.figures]
+        print(plain("\n".join([report.subtitle, *(lines or [evaluation.why_no_accuracy or ""])])))
+    if output or not as_json:
+        output = output or unused_path(Path(f"{evaluation.gallery}-evaluation.html"))
+        save_html(report, output)
+        (tell if as_json else print)(plain(f"The report is in {output}"))
+
+
+def _resolved(gallery: Path) -> Path:
+    """A starter's key stands for the user's own copy of it."""
+    from caviar_app.recognition.starters import catalogue
+
+    starter = None if os.access(gallery, os.F_OK) else catalogue().get(str(gallery))
+    return starter.own_copy() if starter else gallery
+
+
+def _point(text: str) -> tuple[float, float]:
+    try:
+        x, y = map(float, text.split(","))
+    except ValueError:
+        x = y = math.nan
+    if not math.isfinite(x + y):
+        raise typer.BadParameter(f"Give two numbers, as in 410,220, and not {text!r}.", param_hint="--at")
+    return x, y
+
+
+def _finish(outcome: "Outcome") -> None:
+    from caviar_app.cli.identify import located
+
+    for path, problem in outcome.problems:
+        tell(located(path, problem))
+    print(outcome.summary())
+    raise typer.Exit(1 if outcome.problems else 0)

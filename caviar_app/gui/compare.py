@@ -1,0 +1,119 @@
+"""A candidate's references, beside the picture under examination."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from caviar_app.errors import PictureError
+from caviar_app.gallery import Reference
+from caviar_app.gui.actions import Actions
+from caviar_app.gui.cards import Choice
+from caviar_app.gui.picture_view import PictureView
+from caviar_app.gui.shelf import Shelf
+from caviar_app.gui.widgets import ActionButton, ElidedLabel, button, column, label, panel, row
+from caviar_app.pictures import Picture, load_picture
+from caviar_app.recognition import Examination, Recognizer
+from caviar_app.recognition.portraits import stand_in
+
+_MOST_REFERENCES = 1000
+
+
+class ComparePane(QWidget):
+    removal_requested = Signal(Reference)
+
+    def __init__(self, shelf: Shelf, actions: Actions) -> None:
+        super().__init__()
+        self._shelf, self._actions = shelf, actions
+        self.references: list[Reference] = []
+        self.place = 0
+        self._label_id: str | None = None
+        self.view = PictureView(shelf.tasks, "Reference picture")
+        self.name, self._scientific = ElidedLabel(role="heading"), ElidedLabel(role="small")
+        self.position, self.source = label(role="muted"), ElidedLabel(role="small")
+        self._photos = button("Get the photos", actions.get_photos.trigger)
+        self.remove_button = button("Remove…", lambda: self.removal_requested.emit(self.references[self.place]))
+        self.remove_button.setAccessibleName("Remove this reference from the gallery")
+        top = row(
+            column(self.name, self._scientific, spacing=0),
+            ActionButton(actions.escape, "close"),
+            margins=(14, 3, 6, 3),
+        )
+        top.setStretch(0, 1)
+        bottom = row(
+            ActionButton(actions.earlier_reference, "back"),
+            self.position,
+            ActionButton(actions.later_reference, "forward"),
+            self.source,
+            self._photos,
+            self.remove_button,
+            margins=6,
+            spacing=4,
+        )
+        bottom.setStretchFactor(self.source, 1)
+        self.header = panel(top, "header")
+        layout = column(self.header, self.view, panel(bottom, "footer"), spacing=0)
+        layout.setStretchFactor(self.view, 1)
+        self.setLayout(layout)
+
+    def compare(self, exam: Examination, choice: Choice) -> None:
+        self._label_id = choice.label_id
+        self.name.setText(choice.name)
+        source = next(
+            (each.scientific_source for each in self._shelf.contents.labels if each.id == choice.label_id), ""
+        )
+        self._scientific.setText(f"{choice.detail} ({source})" if source else choice.detail)
+        self._scientific.setVisible(bool(choice.detail))
+        if choice.label_id:
+            self._shelf.find_references(exam, choice.label_id, _MOST_REFERENCES, partial(self._list, choice.label_id))
+        else:
+            self._list(None, [])
+
+    def step(self, by: int) -> None:
+        if self.isVisible() and self.references:
+            self.place = (self.place + by) % len(self.references)
+            self._present()
+
+    def _list(self, label_id: str | None, references: list[Reference]) -> None:
+        if label_id == self._label_id:
+            self.references, self.place = references, 0
+            self._present()
+
+    def _present(self) -> None:
+        reference, recognizer = (
+            self.references[self.place] if self.references else None,
+            self._shelf.recognizer,
+        )
+        self.position.setText(f"{self.place + 1} of {len(self.references)}" if reference else "")
+        fetchable = reference is not None and reference.origin == "starter" and reference.picture.file is None
+        self._photos.setVisible(fetchable and self._actions.get_photos.isEnabled())
+        self.remove_button.setVisible(
+            reference is not None and not fetchable and self._shelf.writable and not self._shelf.in_study
+        )
+        if reference and recognizer:
+            arrived = partial(self._show, recognizer, reference)
+            self._shelf.tasks.run(partial(_load, recognizer, reference), arrived, lane="pictures", key="compare")
+        else:
+            self.source.clear()
+            self.view.show_picture(None, "This name has no reference pictures yet.")
+
+    def _show(self, recognizer: Recognizer, reference: Reference, loaded: tuple[Picture, bool]) -> None:
+        if reference not in self.references[self.place : self.place + 1]:
+            return
+        picture, is_photo = loaded
+        self.view.show_picture(picture)
+        self.view.show_model(
+            recognizer.domain.restore(reference.model) if is_photo and not self._shelf.browsing_only else None
+        )
+        origin = "Machine-labelled: " if reference.origin == "machine" else ""
+        absent = (
+            f"Its {recognizer.domain.words.model} and colours" if reference.colours else "The picture's file is missing"
+        )
+        self.source.setText(origin + reference.picture.name if is_photo else absent)
+
+
+def _load(recognizer: Recognizer, reference: Reference) -> tuple[Picture, bool]:
+    try:
+        return recognizer.gallery.pictures.load(reference.picture), True
+    except PictureError:
+        return load_picture(stand_in(recognizer.domain.restore(reference.model), reference.colours, 600)), False

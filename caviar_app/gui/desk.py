@@ -1,0 +1,214 @@
+"""The pictures that a person is working through. It turns their acts into jobs for the engine."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from caviar_app.domains import Model
+from caviar_app.errors import LabelConflictError, PictureError
+from caviar_app.gui.shelf import Shelf
+from caviar_app.recognition import Examination, Recognizer
+from caviar_app.recognition.sheet import Sheet, Shown
+
+_PAUSE_MS = 450  # Key presses closer together than this are one adjustment.
+
+
+class Desk(QObject):
+    sheets_changed = Signal()
+    turned = Signal()  # to another sheet, which has yet to be shown
+    changed = Signal()
+    model_moved = Signal()
+    unreadable = Signal(str)
+    decided = Signal(object)  # the label, or None
+    undecided = Signal()
+    conflicted = Signal(LabelConflictError, object)  # with a callable that relabels
+
+    def __init__(self, shelf: Shelf) -> None:
+        super().__init__(shelf)
+        self._shelf, self._tasks = shelf, shelf.tasks
+        self.sheets: list[Sheet] = []
+        self.current: Sheet | None = None
+        self.shown: Shown | None = None
+        self.model: Model | None = None  # During a drag this runs ahead of `shown`.
+        self.outcomes: dict[Sheet, str] = {}  # "named", "dismissed" or "unreadable"
+        self._decisions: list[Sheet] = []
+        self._requests = 0
+        self._turns = 0
+        self._moving = self._deciding = False
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._pause.timeout.connect(self.settle)
+        shelf.opened.connect(lambda: self.lay_out([]))
+        shelf.learned.connect(self._rerank)
+
+    @property
+    def place(self) -> int:
+        return self.sheets.index(self.current) if self.current else -1
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._decisions or self._moving or (self.shown and self.shown.can_undo))
+
+    def lay_out(self, sheets: list[Sheet]) -> None:
+        """Clear the desk, and start on these."""
+        self.turn_to(None)
+        self.sheets, self.outcomes, self._decisions = [], {}, []
+        self.add(sheets)
+
+    def add(self, sheets: list[Sheet]) -> None:
+        self.sheets = self.sheets + sheets
+        self.sheets_changed.emit()
+        if sheets:
+            self.turn_to(sheets[0])
+
+    def step(self, by: int) -> None:
+        if self.current and 0 <= self.place + by < len(self.sheets):
+            self.turn_to(self.sheets[self.place + by])
+
+    def turn_to(self, sheet: Sheet | None) -> None:
+        self.settle()
+        if self.current:
+            self._tasks.run(self.current.close)
+        self.current, self.shown, self.model = sheet, None, None
+        self._turns += 1
+        self.turned.emit()
+        if sheet:
+            self._request(sheet.open, key="open")
+
+    def move(self, model: Model) -> None:
+        """The model follows at once, and the ranks as fast as they can. `settle` ends the move."""
+        if self.current and self.shown:
+            self.model = model.within(self.shown.exam.picture.width, self.shown.exam.picture.height)
+            self._moving = True
+            self._pause.stop()
+            self.model_moved.emit()
+            self._request(partial(self.current.preview, self.model), key="preview")
+
+    def nudge(self, model: Model) -> None:
+        self.move(model)
+        self._pause.start()
+
+    def settle(self) -> None:
+        if self._moving:
+            model, self._moving = self.model, False
+            self._pause.stop()
+            self._edit(lambda recognizer, exam: recognizer.correct(exam, model))
+
+    def point_at(self, x: float, y: float) -> None:
+        self._edit(lambda recognizer, exam: recognizer.point_at(exam, x, y))
+
+    def mark(self, x: float, y: float, inside: bool) -> None:
+        self._edit(lambda recognizer, exam: recognizer.mark(exam, x, y, inside))
+
+    def refit(self) -> None:
+        self._edit(Recognizer.refit)
+
+    def note_browsing(self) -> None:
+        if self.current and self.shown:
+            self._tasks.run(partial(self.current.note, "browse"))
+
+    def undo(self) -> None:
+        """The last thing done to this picture, or failing that the last decision on another."""
+        if self.current and (self._moving or (self.shown and self.shown.can_undo)):
+            self._take_back(self.current, self.current.undo)
+        else:
+            self.undo_decision()
+
+    def undo_decision(self) -> None:
+        if self._decisions and not self._deciding:
+            sheet = self._decisions[-1]
+            if sheet is not self.current:
+                self.turn_to(sheet)
+            self._take_back(sheet, sheet.undo_decision)
+
+    def redo(self) -> None:
+        if self.current and self.shown:
+            self.settle()
+            self._request(self.current.redo)
+
+    def decide(self, label: str | None, advance: bool = True, relabel: bool = False) -> None:
+        """Confirm a label, or with None say "none of these". The desk moves on only once that is on disk."""
+        sheet = self.current
+        if not sheet or not self.shown or self._deciding:
+            return
+
+        def saved(shown: Shown) -> None:
+            self._deciding = False
+            self._recount(sheet, shown)
+            if advance and sheet is self.current:
+                self.step(1)
+            self.decided.emit(label)
+            self._shelf.refresh()
+
+        def refused(error: Exception) -> None:
+            self._deciding = False
+            if isinstance(error, LabelConflictError) and sheet is self.current:
+                self.conflicted.emit(error, partial(self.decide, label, advance, relabel=True))
+            else:
+                self._tasks.report(error)
+
+        self.settle()
+        self._deciding = True
+        self._request(partial(sheet.decide, label, relabel), saved, refused)
+
+    def _take_back(self, sheet: Sheet, job: Callable[[], Shown]) -> None:
+        def taken_back(shown: Shown) -> None:
+            if len(shown.decided) < self._decisions.count(sheet):
+                self._recount(sheet, shown)
+                self.undecided.emit()
+                self._shelf.refresh()
+
+        self.settle()
+        self._request(job, taken_back)
+
+    def _recount(self, sheet: Sheet, shown: Shown) -> None:
+        if sheet not in self.sheets:
+            return
+        if len(shown.decided) > self._decisions.count(sheet):
+            self._decisions.append(sheet)
+        else:
+            del self._decisions[len(self._decisions) - 1 - self._decisions[::-1].index(sheet)]
+        self.outcomes.pop(sheet, None)
+        if shown.decided:
+            self.outcomes[sheet] = "named" if any(decided.label for decided in shown.decided) else "dismissed"
+        self.changed.emit()
+
+    def _edit(self, change: Callable[[Recognizer, Examination], Examination]) -> None:
+        if self.current and self.shown:
+            self.settle()
+            self._request(partial(self.current.edit, change))
+
+    def _rerank(self) -> None:
+        if self.current and not self._moving:
+            self._request(self.current.open, key="open")
+
+    def _request(
+        self,
+        job: Callable[[], Shown],
+        then: Callable[[Shown], None] | None = None,
+        failed: Callable[[Exception], None] | None = None,
+        key: str | None = None,
+    ) -> None:
+        self._requests += 1
+        request, turn, sheet = self._requests, self._turns, self.current
+
+        def arrived(shown: Shown) -> None:
+            if turn == self._turns:  # A late result never lands on another picture.
+                self.shown = shown
+                # Nor does it move the model from under the person's hand.
+                if self.model is None or (request == self._requests and not self._moving):
+                    self.model = shown.exam.model
+                    self.model_moved.emit()
+                self.changed.emit()
+            if then:
+                then(shown)
+
+        def went_wrong(error: Exception) -> None:
+            if sheet and isinstance(error, PictureError):
+                self.outcomes.setdefault(sheet, "unreadable")
+                if turn == self._turns:
+                    self.unreadable.emit(str(error))
+            else:
+                self._tasks.report(error)
+
+        self._tasks.run(job, arrived, failed or went_wrong, key=key)

@@ -1,0 +1,66 @@
+"""What the machine sees through the model, and the model's numbers."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from caviar_app.domains import Control
+from caviar_app.gui.actions import Actions
+from caviar_app.gui.desk import Desk
+from caviar_app.gui.shelf import Shelf
+from caviar_app.gui.widgets import STRETCH, ActionButton, ElidedLabel, Square, column, label, row, styled
+
+
+class Inspector(QWidget):
+    def __init__(self, desk: Desk, shelf: Shelf, actions: Actions) -> None:
+        super().__init__()
+        styled(self, "card")
+        self._desk, self._shelf, self._actions = desk, shelf, actions
+        self.view = Square(92, "What the machine sees")
+        self._scope = ElidedLabel(role="small")
+        self._title, self.value = label(), label(role="heading")
+        self.value.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.value.setMinimumWidth(26)
+        stepper = row(
+            self._title,
+            STRETCH,
+            ActionButton(actions.fewer, "minus"),
+            self.value,
+            ActionButton(actions.more, "plus"),
+            spacing=2,
+        )
+        text = column(ElidedLabel("What the machine sees", "muted"), self._scope, STRETCH, stepper, spacing=2)
+        self.setLayout(row(self.view, text, margins=9, spacing=12))
+        for signal in (desk.turned, desk.changed):
+            signal.connect(self._show_view)
+        for signal in (desk.turned, desk.model_moved):
+            signal.connect(self._show_control)
+
+    def step(self, by: int) -> None:
+        if self._desk.model and (control := self._control()):
+            self._desk.nudge(self._desk.model.adjusted(control.key, control.value + by))
+
+    def _control(self) -> Control | None:
+        return next(iter(self._desk.model.controls()), None) if self._desk.model else None
+
+    def _show_view(self) -> None:
+        shown, recognizer = self._desk.shown, self._shelf.recognizer
+        self.view.show_pixels(shown.exam.description.view if shown else None)
+        scope = ""
+        if shown and recognizer:
+            author = "its own" if shown.exam.work.guidance == "none" else "your"
+            scope = f"through {author} {recognizer.domain.words.model}"
+            self.view.setToolTip(
+                "\n".join(f"{name.replace('_', ' ')}: {value:.3g}" for name, value in shown.exam.measurements.items())
+            )
+        self._scope.setText(scope)
+
+    def _show_control(self) -> None:
+        control = None if self._shelf.browsing_only else self._control()
+        self.value.setText(str(control.value) if control else "")
+        self._actions.fewer.setEnabled(control is not None and control.value > control.lowest)
+        self._actions.more.setEnabled(control is not None and control.value < control.highest)
+        if control:
+            self._title.setText(control.title)
+            self.value.setAccessibleName(f"{control.title}: {control.value}")
+            self._actions.fewer.setText(f"Fewer {control.title.lower()}")
+            self._actions.more.setText(f"More {control.title.lower()}")

@@ -1,0 +1,92 @@
+"""How pictures reach the desk: chosen, dropped or pasted."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QMimeData
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QWidget
+
+from caviar_app.gallery import is_gallery
+from caviar_app.gui import dialogs
+from caviar_app.gui.desk import Desk
+from caviar_app.gui.opening import Opener
+from caviar_app.gui.preferences import Preferences
+from caviar_app.gui.shelf import Shelf
+from caviar_app.pictures import expand_folders
+from caviar_app.recognition.sheet import Sheet
+from caviar_app.recognition.starters import GARDEN
+
+
+class Intake:
+    def __init__(
+        self,
+        window: QWidget,
+        shelf: Shelf,
+        desk: Desk,
+        opener: Opener,
+        preferences: Preferences,
+        complain: Callable[[str], None],
+    ) -> None:
+        self._window, self._shelf, self._desk, self._opener = window, shelf, desk, opener
+        self._preferences, self._complain = preferences, complain
+        self._pasted = 0
+
+    def choose_pictures(self) -> None:
+        if paths := dialogs.choose_pictures(self._window, self._preferences.text("pictures")):
+            self._preferences.put("pictures", str(paths[0].parent))
+            self.take_paths(paths)
+
+    def choose_folder(self) -> None:
+        if folder := dialogs.choose_folder(
+            self._window, "Open a folder of pictures", self._preferences.text("pictures")
+        ):
+            self._preferences.put("pictures", str(folder))
+            self.take_paths([folder])
+
+    def accepts(self, data: QMimeData) -> bool:
+        return not self._shelf.in_study and (bool(_local_files(data)) or data.hasImage())
+
+    def take(self, data: QMimeData) -> None:
+        """An address on the web is never fetched."""
+        if not self.accepts(data):
+            self._complain("There is no picture to paste.")
+        elif paths := _local_files(data):
+            self.take_paths(paths)
+        else:
+            # As a file's bytes, so that it goes through the one loader with its profile and transparency.
+            file = QBuffer()
+            QImage(data.imageData()).save(file, "PNG", 85)  # type: ignore[call-overload]
+            self._pasted += 1
+            self._lay([bytes(file.data().data())], f"Pasted picture {self._pasted}")
+
+    def take_paths(self, paths: list[Path]) -> None:
+        def expanded(result: tuple[list[Path], list[str]]) -> None:
+            found, problems = result
+            if found:
+                self._lay(found)
+            if problems:
+                self._complain(" ".join(problems))
+
+        if len(paths) == 1 and is_gallery(paths[0]):
+            self._opener.open(paths[0])
+        else:
+            self._shelf.tasks.run(partial(expand_folders, paths), expanded, lane="pictures")
+
+    def lay_exercises(self) -> None:
+        recognizer, starter = self._shelf.recognizer, self._shelf.starter
+        if recognizer and starter:
+            self._desk.add(
+                [Sheet(recognizer, path, hint=starter.hints.get(path.name, "")) for path in starter.exercises()]
+            )
+
+    def _lay(self, sources: list[Path] | list[bytes], name: str = "") -> None:
+        if recognizer := self._shelf.recognizer:
+            self._desk.add([Sheet(recognizer, source, name) for source in sources])
+        else:
+            self._opener.open_starter(GARDEN, partial(self._lay, sources, name))
+
+
+def _local_files(data: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]

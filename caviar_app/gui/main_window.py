@@ -1,0 +1,211 @@
+"""The window: it puts the views together, and routes commands to whoever carries them out."""
+
+import traceback
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabBar
+
+from caviar_app.errors import CaviarError, LabelConflictError
+from caviar_app.evaluation.report import counted
+from caviar_app.gui import dialogs, theme
+from caviar_app.gui.actions import Actions
+from caviar_app.gui.desk import Desk
+from caviar_app.gui.evaluate_tab import EvaluateTab
+from caviar_app.gui.help import show_about, show_keys
+from caviar_app.gui.intake import Intake
+from caviar_app.gui.opening import Opener
+from caviar_app.gui.preferences import Preferences
+from caviar_app.gui.shelf import Shelf
+from caviar_app.gui.status import StatusStrip
+from caviar_app.gui.study_run import StudyRun
+from caviar_app.gui.tasks import Tasks
+from caviar_app.gui.teaching import Teacher
+from caviar_app.gui.welcome import Welcome
+from caviar_app.gui.widgets import STRETCH, ActionButton, ElidedLabel, button, column, panel, row
+from caviar_app.gui.workbench import Workbench
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAcceptDrops(True)
+        self.preferences = Preferences()
+        self._choose_theme(self.preferences.text("theme", "system"))
+        self.commands, self.tasks = Actions(self), Tasks(self)
+        self.shelf = Shelf(self.tasks)
+        self.desk = Desk(self.shelf)
+        self.study_run = StudyRun(self, self.shelf, self.desk)
+        self.status = StatusStrip(self.tasks, self.desk.undo_decision)
+        self.opener = Opener(self, self.shelf, self.preferences)
+        self.teacher = Teacher(self, self.shelf, self.status.say)
+        self.intake = Intake(
+            self, self.shelf, self.desk, self.opener, self.preferences, partial(self.status.say, problem=True)
+        )
+        self.welcome, self.evaluation = Welcome(), EvaluateTab(self.shelf)
+        self.workbench = Workbench(self.desk, self.shelf, self.commands)
+        self._lay_out()
+        self._connect()
+        self._show_gallery()
+        self.resize(1320, 860)
+        self.restoreGeometry(self.preferences.layout("geometry"))
+        self.workbench.splitter.restoreState(self.preferences.layout("splitter"))
+
+    def show_error(self, error: BaseException) -> None:
+        if isinstance(error, CaviarError):
+            dialogs.ask(self, "That could not be done", str(error))
+            return
+        details = traceback.format_exception(error)
+        traceback.print_exception(error)
+        if not any(dialog.isVisible() for dialog in self.findChildren(dialogs.Dialog)):
+            text = "This is a fault in CAVIAR, and not of your making. All that you confirmed is saved."
+            dialogs.ask(self, "Something went wrong", text, body=dialogs.listing(details))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if self.intake.accepts(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)  # Accepting a move would let the source delete the original.
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        self.intake.take(event.mimeData())
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.preferences.put("geometry", self.saveGeometry())
+        self.preferences.put("splitter", self.workbench.splitter.saveState())
+        self.shelf.hold(None)
+        self.tasks.close()
+
+    def _lay_out(self) -> None:
+        self.commands.fill(self.menuBar())
+        self.tabs = QTabBar(drawBase=False)
+        self.tabs.setAccessibleName("Views")
+        self.tabs.addTab("Identify")
+        self.tabs.addTab("Evaluate")
+        self._name, self.counts = ElidedLabel(role="heading"), ElidedLabel(role="small")
+        self.photos_button = button("Get the photos", self.commands.get_photos.trigger, "quiet")
+        home = ActionButton(self.commands.close_gallery, "home")
+        opening = row(STRETCH, self.photos_button, ActionButton(self.commands.open_pictures, "picture", with_text=True))
+        header = row(
+            row(home, column(STRETCH, self._name, self.counts, STRETCH, spacing=0)),
+            self.tabs,
+            opening,
+            margins=(10, 0, 12, 0),
+        )
+        header.setStretch(0, 1)
+        header.setStretch(2, 1)
+        self._header = panel(header, "header")
+        self._views = QStackedWidget()
+        for view in (self.workbench, self.evaluation, self.welcome):
+            self._views.addWidget(view)
+        layout = column(self._header, self._views, self.status, spacing=0)
+        layout.setStretchFactor(self._views, 1)
+        self.setCentralWidget(panel(layout))
+
+    def _connect(self) -> None:
+        commands, new_gallery = self.commands, partial(self.opener.ask_for_new, self.teacher.enroll)
+        commands.bind(
+            {
+                commands.open_pictures: self.intake.choose_pictures,
+                commands.open_folder: self.intake.choose_folder,
+                commands.paste: lambda: self.intake.take(QGuiApplication.clipboard().mimeData()),
+                commands.new_gallery: new_gallery,
+                commands.open_gallery: self.opener.choose,
+                commands.close_gallery: partial(self.shelf.hold, None),
+                commands.quit: self.close,
+                commands.enroll: self.teacher.ask_to_enroll,
+                commands.self_label: self.teacher.ask_to_self_label,
+                commands.review: self.teacher.review,
+                commands.get_photos: self.teacher.ask_for_photos,
+                commands.study: self.study_run.offer,
+                commands.identify_tab: partial(self.tabs.setCurrentIndex, 0),
+                commands.evaluate_tab: partial(self.tabs.setCurrentIndex, 1),
+                commands.keys: partial(show_keys, self),
+                commands.about: partial(show_about, self),
+                **{action: partial(self._choose_theme, name) for name, action in commands.themes.items()},
+            }
+        )
+        commands.themes.get(self.preferences.text("theme"), commands.themes["system"]).setChecked(True)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
+        self.welcome.practice_requested.connect(self.opener.practise)
+        self.welcome.photo_requested.connect(self.intake.choose_pictures)
+        self.welcome.new_gallery_requested.connect(new_gallery)
+        self.welcome.open_gallery_requested.connect(self.opener.choose)
+        self.welcome.gallery_chosen.connect(self.opener.open)
+        self.workbench.comparison.removal_requested.connect(self.teacher.ask_to_remove)
+        self.tabs.currentChanged.connect(self._views.setCurrentIndex)
+        self.tasks.failed.connect(self.show_error)
+        self.shelf.opened.connect(self._show_gallery)
+        self.shelf.opened.connect(self.intake.lay_exercises)
+        self.shelf.changed.connect(self._show_contents)
+        self.desk.turned.connect(self._show_picture_name)
+        self.desk.decided.connect(self._announce)
+        self.desk.undecided.connect(partial(self.status.say, "Taken back. The gallery is as it was before."))
+        self.desk.conflicted.connect(self._offer_relabel)
+
+    def _choose_theme(self, name: str) -> None:
+        self.preferences.put("theme", name)
+        theme.apply_theme(name)
+
+    def _follow_system_theme(self) -> None:
+        theme.apply_theme(self.preferences.text("theme", "system"))
+
+    def _show_gallery(self) -> None:
+        recognizer = self.shelf.recognizer
+        self._header.setVisible(recognizer is not None)
+        self.tabs.setCurrentIndex(0)
+        self._views.setCurrentWidget(self.workbench if recognizer else self.welcome)
+        self.welcome.list_recent(self.preferences.recent_galleries())
+        self.status.say("")
+        self._name.setText(recognizer.gallery.title if recognizer else "")
+        self._show_contents()
+        self._show_picture_name()
+
+    def _show_contents(self) -> None:
+        shelf, commands, contents = self.shelf, self.commands, self.shelf.contents
+        free, teachable = not shelf.in_study, shelf.writable and not shelf.in_study
+        for action, enabled in (
+            *(
+                (action, free)
+                for action in (commands.open_pictures, commands.open_folder, commands.paste, commands.study)
+            ),
+            *((action, free and bool(shelf.recognizer)) for action in (commands.identify_tab, commands.evaluate_tab)),
+            *((action, teachable) for action in (commands.enroll, commands.self_label)),
+            (commands.review, teachable and contents.machine_labelled > 0),
+            (commands.get_photos, teachable and contents.lacks_photos),
+            (commands.close_gallery, shelf.recognizer is not None),
+        ):
+            action.setEnabled(enabled)
+        self.tabs.setVisible(free)
+        self.photos_button.setVisible(commands.get_photos.isEnabled())
+        if shelf.recognizer:
+            words = shelf.recognizer.domain.words
+            facts = [
+                counted(len(contents.labels), words.label, words.labels),
+                counted(contents.references, "reference"),
+            ]
+            facts += [f"{contents.machine_labelled:,} machine-labelled"] * bool(contents.machine_labelled)
+            self.counts.setText("  ·  ".join(facts + ["read-only"] * (not shelf.writable)))
+
+    def _show_picture_name(self) -> None:
+        parts = [self.desk.current.name] if self.desk.current else []
+        parts += [self.shelf.recognizer.gallery.title] if self.shelf.recognizer else []
+        # Qt takes [*] in a title for the place of the "modified" mark.
+        self.setWindowTitle(" \N{EN DASH} ".join([*parts, "CAVIAR"]).replace("[*]", "[*][*]"))
+        if self.desk.current:
+            self.tabs.setCurrentIndex(0)
+
+    def _announce(self, label: str | None) -> None:
+        if not self.shelf.in_study:
+            text = (
+                f"Confirmed as {label}. The gallery has learned it."
+                if label
+                else "Noted as none of these. The picture was not kept."
+            )
+            self.status.say(text, undoable=True)
+
+    def _offer_relabel(self, error: LabelConflictError, relabel: Callable[[], None]) -> None:
+        dialogs.ask(self, "Change its name?", str(error), {"Change the name": relabel, "Leave it": None})

@@ -1,0 +1,96 @@
+"""The Gallery menu: teaching the open gallery many pictures at once, and taking some back."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from caviar_app.gallery import Reference
+from caviar_app.gui import dialogs
+from caviar_app.gui.review import ReviewDialog
+from caviar_app.gui.shelf import Shelf
+from caviar_app.pictures import pictures_in
+from caviar_app.progress import Progress
+from caviar_app.recognition import Recognizer
+from caviar_app.recognition.batches import Outcome, enroll_all, enrolment_list, self_label
+from caviar_app.recognition.starter_photos import attach_photos, download_archive
+
+
+class Teacher:
+    def __init__(self, window: QWidget, shelf: Shelf, say: Callable[[str], None]) -> None:
+        self._window, self._shelf, self._say = window, shelf, say
+
+    def ask_to_enroll(self) -> None:
+        if folder := dialogs.choose_folder(self._window, "A folder with one subfolder for each label"):
+            self.enroll(folder)
+
+    def enroll(self, folder: Path) -> None:
+        self._teach(lambda recognizer, progress: enroll_all(recognizer, enrolment_list(folder), progress))
+
+    def ask_to_self_label(self) -> None:
+        if folder := dialogs.choose_folder(self._window, "A folder of pictures for the machine to label"):
+            self._teach(
+                lambda recognizer, progress: self_label(recognizer, pictures_in(folder), progress),
+                offer_review=True,
+            )
+
+    def review(self) -> None:
+        if recognizer := self._shelf.recognizer:
+            adopted = partial(recognizer.gallery.references, origin="machine")
+            self._shelf.tasks.run(
+                adopted, lambda found: ReviewDialog(self._window, self._shelf, recognizer, found).open()
+            )
+
+    def ask_to_remove(self, reference: Reference) -> None:
+        def remove(recognizer: Recognizer, progress: Progress) -> str:
+            recognizer.retract(reference)
+            return f"Removed {reference.picture.name}."
+
+        text = f"The gallery will forget {reference.picture.name} and delete its copy. Your original is not touched."
+        dialogs.ask(
+            self._window,
+            "Remove this reference?",
+            text,
+            {"Remove": partial(self._teach, remove), "Keep": None},
+        )
+
+    def ask_for_photos(self) -> None:
+        archive, asked_for = (
+            self._shelf.starter.photos if self._shelf.starter else None,
+            self._shelf.recognizer,
+        )
+        if not archive:
+            return
+
+        def downloaded(file: Path) -> None:
+            if self._shelf.recognizer is asked_for:  # Otherwise the file waits in the cache for the next time.
+                self._teach(
+                    lambda recognizer, progress: f"{attach_photos(recognizer.gallery, file, progress):,} photos added."
+                )
+
+        def download() -> None:
+            self._shelf.tasks.run_long(partial(download_archive, archive), downloaded, lane="errands")
+
+        text = (
+            f"The photos belong to their photographers, and are published for research by {archive.owner}. "
+            f"They are a {archive.megabytes} MB download, and you can go on working meanwhile."
+        )
+        dialogs.ask(self._window, "Get the photos", text, {"Cancel": None, "Download": download})
+
+    def _teach(self, job: Callable[[Recognizer, Progress], Outcome | str], offer_review: bool = False) -> None:
+        def done(outcome: Outcome | str) -> None:
+            self._shelf.refresh(rerank=True)
+            self._say(outcome if isinstance(outcome, str) else outcome.summary())
+            if isinstance(outcome, Outcome) and (outcome.problems or offer_review):
+                lines = [f"{problem} (in {path.parent})" for path, problem in outcome.problems]
+                answers = {"Close": None, "Review them": self.review} if offer_review and outcome.added else None
+                title = "The machine has labelled the folder" if offer_review else "Some files were not added"
+                dialogs.ask(self._window, title, outcome.summary(), answers, dialogs.listing(lines) if lines else None)
+
+        def stopped(error: Exception) -> None:
+            self._shelf.refresh(rerank=True)
+            self._shelf.tasks.report(error)
+
+        if recognizer := self._shelf.recognizer:
+            self._shelf.tasks.run_long(partial(job, recognizer), done, stopped)

@@ -1,0 +1,190 @@
+"""The Identify tab: canvas, comparison, filmstrip and candidates, kept in step with the desk."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QAction, QShowEvent
+from PySide6.QtWidgets import QAbstractButton, QSplitter, QWidget
+
+from caviar_app.gui.actions import Actions
+from caviar_app.gui.candidates_panel import CandidatesPanel
+from caviar_app.gui.canvas import Canvas, Tool
+from caviar_app.gui.compare import ComparePane
+from caviar_app.gui.desk import Desk
+from caviar_app.gui.filmstrip import Filmstrip
+from caviar_app.gui.inspector import Inspector
+from caviar_app.gui.shelf import Shelf
+from caviar_app.gui.widgets import STRETCH, ActionButton, column, label, panel, row
+
+_EMPTY = "Drop pictures or a folder here, paste a picture, or choose Open pictures."
+_ZOOM_STEP = 1.4
+_BAR_HEIGHT = 46
+_TOOLS: tuple[Tool, ...] = ("point", "inside", "outside")
+
+
+class Workbench(QWidget):
+    def __init__(self, desk: Desk, shelf: Shelf, actions: Actions) -> None:
+        super().__init__()
+        self._desk, self._shelf, self._actions = desk, shelf, actions
+        self.canvas = Canvas(desk, shelf.tasks)
+        self.comparison = ComparePane(shelf, actions)
+        self.inspector = Inspector(desk, shelf, actions)
+        self.candidates = CandidatesPanel(desk, shelf, actions)
+        self.filmstrip = Filmstrip(desk, shelf.thumbnails)
+        self.hint = label(wrap=True)
+        self._hint_bar = panel(row(self.hint, margins=(16, 9, 16, 9)), "hint")
+        self._strip_bar = panel(row(self.filmstrip, margins=(0, 1, 0, 0)), "footer")
+        self._tool_buttons = [ActionButton(actions.tools[tool], tool, with_text=True) for tool in _TOOLS]
+        self._tool_buttons.append(ActionButton(actions.refit, "refit", with_text=True))
+        self._lay_out()
+        self._connect()
+        # The last picture stays for a moment, so that stepping to a quick one does not flash.
+        self._blanking = QTimer(self, singleShot=True, interval=400)
+        self._blanking.timeout.connect(lambda: self.canvas.show_picture(None, "Opening…"))
+        self._turned()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.canvas.setFocus()
+
+    def _lay_out(self) -> None:
+        actions = self._actions
+        view_buttons = [
+            ActionButton(*pair)
+            for pair in ((actions.undo, "undo"), (actions.redo, "redo"), (actions.zoom_to_fit, "fit"))
+        ]
+        tool_bar = panel(row(*self._tool_buttons, STRETCH, *view_buttons, margins=(8, 0, 8, 0), spacing=2), "header")
+        for bar in (tool_bar, self.comparison.header):
+            bar.setFixedHeight(_BAR_HEIGHT)
+        stage = column(tool_bar, self.canvas, spacing=0)
+        stage.setStretchFactor(self.canvas, 1)
+        self._pair = _splitter(panel(stage), self.comparison)
+        left = column(self._hint_bar, self._pair, self._strip_bar, spacing=0)
+        left.setStretchFactor(self._pair, 1)
+        side = panel(column(self.inspector, self.candidates, margins=14, spacing=12), "page")
+        side.setMinimumWidth(350)
+        self.splitter = _splitter(panel(left), side)
+        self.splitter.setStretchFactor(0, 1)
+        self.splitter.setSizes([900, 400])
+        self.setLayout(column(self.splitter))
+
+    def _connect(self) -> None:
+        desk, actions, candidates = self._desk, self._actions, self.candidates
+        commands: dict[QAction, Callable[[], object]] = {
+            actions.undo: desk.undo,
+            actions.redo: desk.redo,
+            actions.refit: desk.refit,
+            actions.more: partial(self.inspector.step, 1),
+            actions.fewer: partial(self.inspector.step, -1),
+            actions.next_handle: self.canvas.choose_next_handle,
+            actions.confirm: self._press_enter,
+            actions.confirm_and_stay: partial(candidates.confirm, advance=False),
+            actions.dismiss: partial(desk.decide, None),
+            actions.search: candidates.search.setFocus,
+            actions.earlier_candidates: partial(candidates.turn_page, -1),
+            actions.later_candidates: partial(candidates.turn_page, 1),
+            actions.earlier_reference: partial(self.comparison.step, -1),
+            actions.later_reference: partial(self.comparison.step, 1),
+            actions.escape: self._escape,
+            actions.previous_picture: partial(desk.step, -1),
+            actions.next_picture: partial(desk.step, 1),
+            actions.zoom_in: partial(self.canvas.zoom_by, _ZOOM_STEP),
+            actions.zoom_out: partial(self.canvas.zoom_by, 1 / _ZOOM_STEP),
+            actions.zoom_to_fit: self.canvas.fit,
+            **{action: partial(candidates.pick, place) for place, action in enumerate(actions.picks)},
+            **{actions.tools[tool]: partial(self._take_tool, tool) for tool in _TOOLS},
+        }
+        # While another view is in front, no key may confirm or change what the person cannot see.
+        actions.bind(commands, only_if=self.isVisible)
+        desk.turned.connect(self._turned)
+        desk.changed.connect(self._changed)
+        desk.model_moved.connect(self._show_model)
+        desk.unreadable.connect(self._show_problem)
+        desk.decided.connect(self._escape)
+        self._shelf.opened.connect(self._name_tools)
+        self._shelf.changed.connect(self._update_comparison)
+        candidates.compare_requested.connect(self._open_comparison)
+        candidates.selection_changed.connect(self._update_comparison)
+
+    def _name_tools(self) -> None:
+        if self._shelf.recognizer:
+            thing = self._shelf.recognizer.domain.words.thing
+            self._actions.tools["inside"].setText(thing.capitalize())
+            self._actions.tools["outside"].setText(f"Not {thing}")
+
+    def _take_tool(self, tool: Tool) -> None:
+        self.canvas.tool = tool
+        self._actions.tools[tool].setChecked(True)
+
+    def _press_enter(self) -> None:
+        if isinstance(focused := self.window().focusWidget(), QAbstractButton):
+            focused.click()
+        else:
+            self.candidates.confirm()
+
+    def _escape(self) -> None:
+        self.candidates.search.clear()
+        self._set_comparing(False)
+        self.canvas.setFocus()
+
+    def _turned(self) -> None:
+        sheet = self._desk.current
+        self.canvas.let_go()
+        self.canvas.show_model(None)
+        if sheet and self.canvas.picture:
+            self._blanking.start()
+        else:
+            self._show_problem("Opening…" if sheet else _EMPTY)
+        self.hint.setText(sheet.hint if sheet else "")
+        self._hint_bar.setVisible(bool(sheet and sheet.hint))
+        self._strip_bar.setVisible(len(self._desk.sheets) > 1 and not self._shelf.in_study)
+        self.inspector.setVisible(sheet is not None and not self._shelf.browsing_only)
+        self._take_tool("point")
+        self._escape()
+        self._enable()
+
+    def _changed(self) -> None:
+        if self._desk.shown:
+            self._blanking.stop()
+            self.canvas.show_picture(self._desk.shown.exam.picture)
+        self._enable()
+
+    def _show_model(self) -> None:
+        self.canvas.show_model(None if self._shelf.browsing_only else self._desk.model)
+
+    def _show_problem(self, message: str) -> None:
+        self._blanking.stop()
+        self.canvas.show_picture(None, message)
+
+    def _enable(self) -> None:
+        desk, actions, free = self._desk, self._actions, not self._shelf.in_study
+        for action in (actions.refit, actions.next_handle, *actions.tools.values()):
+            action.setEnabled(desk.shown is not None and not self._shelf.browsing_only)
+        actions.undo.setEnabled(desk.can_undo if free else bool(desk.shown and desk.shown.can_undo))
+        actions.redo.setEnabled(bool(desk.shown and desk.shown.can_redo))
+        actions.previous_picture.setEnabled(free and desk.place > 0)
+        actions.next_picture.setEnabled(free and 0 <= desk.place < len(desk.sheets) - 1)
+
+    def _open_comparison(self) -> None:
+        if self.comparison.isHidden():
+            self._set_comparing(True)
+            self._pair.setSizes([self._pair.width() // 2] * 2)
+            self._update_comparison()
+
+    def _set_comparing(self, comparing: bool) -> None:
+        self.comparison.setVisible(comparing)
+        for tool_button in self._tool_buttons:
+            tool_button.setToolButtonStyle(
+                Qt.ToolButtonStyle.ToolButtonIconOnly if comparing else Qt.ToolButtonStyle.ToolButtonTextBesideIcon
+            )
+
+    def _update_comparison(self) -> None:
+        if not self.comparison.isHidden() and self._desk.shown and self.candidates.selected:
+            self.comparison.compare(self._desk.shown.exam, self.candidates.selected)
+
+
+def _splitter(*widgets: QWidget) -> QSplitter:
+    splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
+    for widget in widgets:
+        splitter.addWidget(widget)
+    return splitter
