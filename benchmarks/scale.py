@@ -1,0 +1,144 @@
+"""Large galleries. Needs the `research` extra. Run it alone.
+
+python -m benchmarks.scale
+
+The vectors are simulated: Gaussian noise with the real vectors' covariances between and within species.
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import datasets
+from benchmarks.common import median_seconds, peak_megabytes, say
+from caviar_app import Recognizer
+from caviar_app.domains.flower.rose import Rose
+from caviar_app.gallery import Gallery, Label, PictureRecord, Reference, new_id
+from caviar_app.ranking import RANKERS, Fpnn, Pnn, References, best_first, unit
+from caviar_app.ranking.search import Search
+from caviar_app.recognition.packs import Pack
+from caviar_app.recognition.starters import GARDEN, catalogue
+
+QUERIES = 300
+
+
+def simulated(
+    classes: int, each: int, real_means: bool = False
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """References and their classes, then queries and theirs."""
+    real, random = (
+        Pack.load(catalogue()[GARDEN].folder).vectors.reshape(102, 10, -1),
+        np.random.default_rng(0),
+    )
+    means = real.mean(axis=1)
+
+    def noise(samples: np.ndarray, count: int) -> np.ndarray:
+        values, axes = np.linalg.eigh(np.cov(samples.T))
+        return random.standard_normal((count, len(values)), np.float32) @ (axes * np.sqrt(values.clip(0))).T.astype(
+            np.float32
+        )
+
+    centres = means if real_means else means.mean(axis=0) + noise(means, classes)
+    labels = np.concatenate([np.repeat(np.arange(classes), each), random.integers(classes, size=QUERIES)])
+    vectors = unit(centres[labels] + noise((real - means[:, None]).reshape(1020, -1), len(labels)))
+    return vectors[:-QUERIES], labels[:-QUERIES], vectors[-QUERIES:], labels[-QUERIES:]
+
+
+def search_against_peers() -> None:
+    import faiss
+
+    vectors, _, queries, _ = simulated(10_000, 10)
+    search, flat = Search(), faiss.IndexFlatIP(vectors.shape[1])
+    flat.add(vectors)
+    ways = {
+        "ours": lambda number: best_first(search.similarities(vectors, queries[number]), 5),
+        "BLAS": lambda number: best_first(vectors @ queries[number], 5),
+        "FAISS": lambda number: flat.search(queries[number : number + 1], 5),
+    }
+    times = {name: 1000 * median_seconds(way, QUERIES) for name, way in ways.items()}
+    listed = ", ".join(f"{name} {milliseconds:.2f} ms" for name, milliseconds in times.items())
+    say(
+        f"One query among 100,000: {listed}",
+        f"{min(times['BLAS'], times['FAISS']) / times['ours']:.1f} times",
+        "4",
+    )
+    same = np.mean([set(ways["ours"](number)) == set(ways["BLAS"](number)) for number in range(QUERIES)])
+    say("Queries with the very same top five", f"{same:.1%}", "99%")
+
+
+def timed_ranker(kind, vectors, labels, queries, truths) -> tuple[float, float]:
+    ranker = kind(References(vectors, labels))
+    accuracy = np.mean([ranker.scores(query).argmax() == truth for query, truth in zip(queries, truths, strict=True)])
+    return 1000 * median_seconds(lambda number: ranker.scores(queries[number]), QUERIES), accuracy
+
+
+def fpnn_against_pnn() -> None:
+    data = simulated(102, 100, real_means=True)
+    (quick, fpnn_right), (slow, pnn_right) = (timed_ranker(kind, *data) for kind in (Fpnn, Pnn))
+    say(
+        f"102 x 100: FPNN {quick:.3f} ms, {fpnn_right:.1%} right; PNN {slow:.3f} ms, {pnn_right:.1%}",
+        f"{slow / quick:.1f} times",
+        "10",
+    )
+
+
+def gallery_of_size(count: int) -> None:
+    data = simulated(count // 10, 10)
+    times = ", ".join(f"{kind.name} {timed_ranker(kind, *data)[0]:.2f}" for kind in RANKERS)
+    print(f"\n{count:,} references of {count // 10:,} classes. Milliseconds a query: {times}", flush=True)
+    extractor, curve = Pack.load(catalogue()[GARDEN].folder).extractor, Rose(160, 120, 100, 80, 5).to_json()
+    labels = [Label(new_id(), f"species {number}") for number in range(count // 10)]
+    sketches = np.random.default_rng(0).integers(-(2**63), 2**63, count).tolist()
+    with tempfile.TemporaryDirectory() as scratch:
+        with (
+            closing(Gallery.create(Path(scratch), domain="flower", features="deep")) as gallery,
+            gallery.writing(),
+        ):
+            for label in labels:
+                gallery.add_label(label)
+            for vector, number, sketch in zip(data[0], data[1], sketches, strict=True):
+                picture = gallery.put_picture(PictureRecord(new_id() * 2, "simulated", 320, 240, sketch))
+                gallery.add_reference(
+                    Reference(new_id(), picture, labels[number].id, curve, curve), {extractor: vector}
+                )
+        subprocess.run([sys.executable, "-m", "benchmarks.scale", scratch], check=True)
+
+
+def use(folder: str) -> None:
+    """In a process of its own, so that the memory is the gallery's alone."""
+    photos, started = datasets.oxford102("held-out")["rose"], time.perf_counter()
+    with Recognizer.open(folder) as recognizer:
+        say("  opening", f"{time.perf_counter() - started:.2f} s", "3 s")
+        started = time.perf_counter()
+        recognizer.catch_up()
+        say(
+            "  tuning, once for each fifth that it grows (the window does it in the background)",
+            f"{time.perf_counter() - started:.2f} s",
+        )
+        exams = [recognizer.examine(path) for path in photos]
+        say(
+            "  re-ranking",
+            f"{1000 * median_seconds(lambda number: recognizer.rerank(exams[number]), 10):.1f} ms",
+        )
+        times = []
+        for exam in exams:
+            started = time.perf_counter()
+            recognizer.confirm(exam, "species 7")
+            times.append(time.perf_counter() - started)
+        say("  confirming, the slowest of ten", f"{max(times):.3f} s", "0.2 s")
+    say("  peak memory, with the network", f"{peak_megabytes():.0f} MB", "1500 MB")
+
+
+if __name__ == "__main__":
+    if len(sys.argv) > 1:
+        use(sys.argv[1])
+    else:
+        fpnn_against_pnn()
+        search_against_peers()
+        for size in (1_000, 10_000, 100_000):
+            gallery_of_size(size)

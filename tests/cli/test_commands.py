@@ -1,0 +1,136 @@
+import json
+import shutil
+import sys
+
+import pytest
+from PIL import Image
+
+from caviar_app import Recognizer
+from caviar_app.cli import desktop, main
+from tests.support import fingerprint
+
+
+@pytest.fixture
+def caviar(monkeypatch, capsys, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["caviar", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        return ending.value.code, *capsys.readouterr()
+
+    return run
+
+
+def test_enroll_does_the_rest_of_a_messy_folder(caviar, drawn_folder, tmp_path):
+    folder = shutil.copytree(drawn_folder, tmp_path / "photos")
+    sound = next((folder / "Coral cup").iterdir())
+    for name, content in {
+        "cut.jpg": sound.read_bytes()[:3000],
+        "empty.JPG": b"",
+        "Thumbs.db": b"x",
+        "twin.jpg": sound.read_bytes(),
+    }.items():
+        (folder / "Snow daisy" / name).write_bytes(content)
+    shutil.copy(sound, folder / "loose.jpg")
+    originals = fingerprint(folder)
+
+    status, output, errors = caviar("enroll", "meadow", folder, "--features", "classic")
+    assert (status, output) == (1, "18 pictures added, 4 with problems.\n")
+    for expected in (
+        "cut.jpg is truncated",
+        "empty.JPG is empty",
+        "twin.jpg is already in the gallery as “Coral cup”",
+        "loose.jpg is in no",
+    ):
+        assert expected in errors
+    assert caviar("enroll", "meadow", drawn_folder)[:2] == (
+        0,
+        "0 pictures added, 18 already in the gallery.\n",
+    )
+    assert "made with --features classic" in caviar("enroll", "meadow", drawn_folder, "--features", "deep")[2]
+    assert fingerprint(folder) == originals
+
+
+def test_a_folder_without_labels_makes_no_gallery(caviar, exercises, tmp_path):
+    status, _, errors = caviar("enroll", "meadow", exercises[0].parent)
+    assert (status, (tmp_path / "meadow").exists()) == (1, False)
+    assert "subfolder" in errors
+
+
+def test_identify_prints_a_line_a_picture_and_goes_on_past_a_bad_one(caviar, practice, exercises):
+    status, output, errors = caviar(
+        "identify", practice.gallery.folder, exercises[0], "gone.jpg", exercises[1], "--json", "--top", "2"
+    )
+    first, second = map(json.loads, output.splitlines())
+    assert status == 1
+    assert "gone.jpg cannot be read" in errors
+    assert {"picture", "model", "measurements", "candidates", "decision"} <= first.keys()
+    assert (first["picture"], first["model"]["petals"], len(first["candidates"])) == (str(exercises[0]), 8, 2)
+    assert second["candidates"][0]["label"] == "Amber sunwheel"
+
+
+def test_identify_at_a_point(caviar, exercises):
+    status, output, _ = caviar("identify", "practice-flowers", exercises[1], "--at", "970,590")
+    assert status == 0
+    assert "Blue starling" in output.splitlines()[1]
+    assert "two numbers" in caviar("identify", "practice-flowers", exercises[1], "--at", "970")[2]
+    assert "is outside" in caviar("identify", "practice-flowers", exercises[1], "--at", "9000,1")[2]
+
+
+def test_overlays_never_replace_a_file(caviar, practice_folder, exercises, tmp_path):
+    original = shutil.copy(exercises[0], tmp_path / "a.jpg")
+    assert caviar("identify", practice_folder, original, original, "--overlay", tmp_path)[0] == 0
+    assert sorted(path.name for path in tmp_path.glob("*.jpg")) == [
+        "a-identified 2.jpg",
+        "a-identified.jpg",
+        "a.jpg",
+    ]
+    assert original.read_bytes() == exercises[0].read_bytes()
+    assert (
+        Image.open(tmp_path / "a-identified.jpg").convert("L").getextrema()[1]
+        > Image.open(original).convert("L").getextrema()[1]
+    )
+
+
+def test_names_stay_text_in_the_terminal(caviar, empty, exercises, tmp_path):
+    empty.enroll(exercises[0], "[bold]pink[/]")
+    _, output, errors = caviar("identify", empty.gallery.folder, exercises[0], "\x1b[2J.jpg")
+    assert "[bold]pink[/]" in output
+    assert "\x1b" not in errors
+
+
+def test_evaluate_writes_one_file_or_json(caviar, practice_folder, tmp_path):
+    status, output, _ = caviar("evaluate", practice_folder, "--json")
+    assert (status, json.loads(output)["references"], list(tmp_path.glob("*.html"))) == (0, 18, [])
+    assert "practice-evaluation.html" in caviar("evaluate", practice_folder)[1]
+    assert "Rank curve" in (tmp_path / "practice-evaluation.html").read_text(encoding="utf-8")
+
+
+def test_adapt_and_withdraw(caviar, practice_folder, exercises):
+    with Recognizer.open(practice_folder) as recognizer:
+        exam = recognizer.examine(exercises[0])
+        recognizer.adopt(exam.picture, exam.work, exam.description.vector, "Rose pinwheel")
+    assert "1 already in the gallery" in caviar("adapt", practice_folder, exercises[0].parent)[1]
+    assert caviar("adapt", practice_folder, "--withdraw")[0] == 0
+    with Recognizer.open(practice_folder) as recognizer:
+        assert recognizer.memory.counts() == (18, 0)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux can be without a display or Qt's libraries.")
+class TestOnLinux:
+    def test_with_no_display_it_identifies_the_practice_pictures(self, caviar, monkeypatch):
+        for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
+            monkeypatch.delenv(name, raising=False)
+        status, output, errors = caviar()
+        assert status == 0
+        assert "no display" in errors
+        assert "Rose pinwheel" in output
+
+    def test_a_missing_library_is_named_with_the_line_that_installs_it(self, caviar, monkeypatch):
+        monkeypatch.setattr(desktop, "_loads", lambda file: "cursor" not in file)
+        monkeypatch.setattr(desktop.shutil, "which", lambda program: program == "apt-get")
+        status, _, errors = caviar()
+        assert status == 1
+        assert "sudo apt-get install -y libxcb-cursor0\n" in errors

@@ -1,0 +1,92 @@
+import os
+import shutil
+import threading
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from caviar_app import Recognizer
+from caviar_app.errors import DownloadError
+from caviar_app.networks import dinov2
+from caviar_app.recognition.starters import PRACTICE, catalogue
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+def unavailable(reason):
+    if os.environ.get("CI"):
+        pytest.fail(f"{reason} In CI this test must run.")
+    pytest.skip(reason)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    os.environ["CAVIAR_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("CAVIAR_HOME", str(folder))
+    yield folder
+    assert not [thread.name for thread in threading.enumerate() if thread.name.startswith("caviar-")]
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not Path(os.environ.get("CAVIAR_SHARED", "/nowhere"), "data").is_dir():
+        unavailable("CAVIAR_SHARED does not name the folder of public test pictures.")
+    return Path(os.environ["CAVIAR_SHARED"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def network(own_cache):
+    try:
+        return dinov2.load()
+    except DownloadError as error:
+        unavailable(str(error))
+
+
+@pytest.fixture(scope="session")
+def exercises():
+    """The drawn scenes: one flower, the small blue one, at a slant, and a mixed bed."""
+    return catalogue()[PRACTICE].exercises()
+
+
+@pytest.fixture(scope="session")
+def drawn_folder():
+    return catalogue()[PRACTICE].folder / "references"
+
+
+@pytest.fixture(scope="session")
+def practice_original(tmp_path_factory, own_cache):
+    folder = tmp_path_factory.mktemp("original") / "practice"
+    catalogue()[PRACTICE].copy_to(folder)
+    return folder
+
+
+@pytest.fixture
+def practice_folder(practice_original, tmp_path):
+    return Path(shutil.copytree(practice_original, tmp_path / "practice"))
+
+
+@pytest.fixture
+def practice(practice_folder):
+    with Recognizer.open(practice_folder) as recognizer:
+        yield recognizer
+
+
+@pytest.fixture
+def empty(tmp_path):
+    with Recognizer.create(tmp_path / "empty", features="classic") as recognizer:
+        yield recognizer
+
+
+@pytest.fixture
+def garden(network, tmp_path):
+    catalogue()["garden-flowers"].copy_to(tmp_path / "garden")
+    with Recognizer.open(tmp_path / "garden") as recognizer:
+        yield recognizer

@@ -1,0 +1,82 @@
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from benchmarks import datasets
+from caviar_app.domains import Mark, load_domain
+from caviar_app.domains.flower.classic import classic_vector, measure
+from caviar_app.domains.flower.rose import Rose
+from caviar_app.pictures import load_picture
+from reference_galleries.drawing import BY_NAME, SPECIES, Drawing, portrait
+
+
+@pytest.fixture(params=["classic", "deep"])
+def domain(request):
+    if request.param == "deep":
+        request.getfixturevalue("network")
+    return load_domain("flower", request.param)
+
+
+def test_it_counts_drawn_petals(domain):
+    counted = [domain.fit(load_picture(portrait(species, 77, 320)), [], None).model.petals for species in SPECIES]
+    assert sum(count == species.petals for count, species in zip(counted, SPECIES, strict=True)) >= 8
+
+
+def test_it_sees_a_slant(domain, exercises):
+    assert domain.fit(load_picture(exercises[2]), [], None).model.aspect == pytest.approx(0.6, abs=0.07)
+
+
+def test_a_click_chooses_among_flowers(domain, exercises):
+    picture = load_picture(exercises[3])
+    for x, y, radius in ((220, 670, 150), (260, 250, 175), (990, 660, 165)):
+        rose = domain.fit(picture, [Mark(x + 50, y - 30)], None).model
+        assert math.dist((rose.x, rose.y), (x, y)) < 20
+        assert rose.outer == pytest.approx(radius, rel=0.15)
+
+
+def test_a_click_finds_a_tiny_flower_in_a_large_photo(domain):
+    drawing = Drawing(500, 400, 3)
+    drawing.flower(BY_NAME["Rose pinwheel"], 250, 200, 70)
+    scene = np.pad(drawing.finished(), ((300, 900), (1400, 500), (0, 0)), mode="edge")
+    rose = domain.fit(load_picture(scene), [Mark(1660, 510)], None).model
+    assert (rose.x, rose.y, rose.outer) == pytest.approx((1650, 500, 70), abs=12)
+
+
+def test_marks_join_and_part_touching_flowers(domain):
+    drawing = Drawing(640, 480, 5)
+    for x in (230, 410):
+        drawing.flower(BY_NAME["Lemon button"], x, 240, 120)
+    picture = load_picture(drawing.finished())
+    assert domain.fit(picture, [Mark(200, 240), Mark(440, 240)], None).model.bounds().width > 360
+    parted = domain.fit(picture, [Mark(200, 240), Mark(400, 240, False)], None).model.bounds()
+    assert parted.x + parted.width < 390
+
+
+def test_it_outlines_real_flowers(domain, shared):
+    overlaps = []
+    for path, trimap in datasets.oxford17("held-out")[::6]:
+        picture = load_picture(path)
+        overlaps.append(
+            datasets.labelled_overlap(domain.fit(picture, [], None).model.mask(picture.box, 256, 256), trimap)
+        )
+    assert np.mean(overlaps) > (0.78 if domain.dimensions > 10 else 0.65)
+
+
+def test_once_pointed_at_nothing_else_counts(domain, exercises):
+    pixels, rose = load_picture(exercises[1]).preview, Rose(970, 590, 165, 165)
+    down, right = np.mgrid[:900, :1200]
+    altered = np.where((np.hypot(right - 970, down - 590) > 215)[..., None], np.uint8(255), pixels)
+    first, second = (domain.describe(load_picture(each), rose, guided=True).vector for each in (pixels, altered))
+    assert first @ second > 0.98
+
+
+def test_hue_is_circular():
+    reds = np.array([[[255, 0, 20], [255, 20, 0]]], np.uint8)
+    measured = measure(Rose(1, 1, 9, 6, 5), reds, np.ones((1, 2)))
+    assert len(measured) == 8
+    assert math.cos(math.radians(measured["hue_mean"])) == pytest.approx(1)
+    assert measured["hue_spread"] < 6
+    assert classic_vector(measured | {"hue_mean": 359}) @ classic_vector(measured | {"hue_mean": 1}) > 0.999
+    assert measure(replace(Rose(1, 1, 9, 6), petals=0), reds, np.ones((1, 2)))["outer_over_inner"] == 1
