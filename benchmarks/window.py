@@ -20,6 +20,7 @@ def in_the_window(photo: Path, launched: float) -> None:
     from PySide6.QtWidgets import QApplication
 
     from benchmarks.common import peak_megabytes, say
+    from caviar_app.gui import theme
     from caviar_app.recognition.starters import GARDEN
 
     def pause(milliseconds: int) -> None:
@@ -31,7 +32,7 @@ def in_the_window(photo: Path, launched: float) -> None:
         while not condition():
             pause(2)
 
-    QApplication([]).setStyle("Fusion")
+    theme.dress(QApplication([]))
     window = MainWindow()
     window.show()
     QTest.qWaitForWindowExposed(window)

@@ -36,7 +36,7 @@ def save(pixels: np.ndarray, path: Path) -> None:
 def main() -> None:
     shutil.rmtree(FOLDER, ignore_errors=True)
     for number, species in enumerate(SPECIES):
-        for copy in (1, 2):
+        for copy in (1, 2, 3):
             path = FOLDER / "references" / species.name / f"Drawn {species.name.lower()} {copy}.jpg"
             save(portrait(species, seed=10 * number + copy), path)
     for seed, (name, flowers) in enumerate(EXERCISES.items(), 100):

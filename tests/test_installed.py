@@ -57,4 +57,4 @@ def test_the_installed_window_takes_a_real_key_on_a_real_display(installed, home
         check=True,
         timeout=120,
     )
-    assert len(list(home.glob("galleries/*/pictures/*/*.jpg"))) > 18
+    assert len(list(home.glob("galleries/*/pictures/*/*.jpg"))) > 27

@@ -13,8 +13,7 @@ from caviar_app.gui.main_window import MainWindow
 def run_window(gallery: Path | None) -> int:
     application = QApplication(["caviar"])
     application.setApplicationName("CAVIAR")
-    application.setStyle("Fusion")
-    application.setWindowIcon(theme.logo())
+    theme.dress(application)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt would otherwise swallow Ctrl+C. The gallery survives a kill.
     window = MainWindow()
     sys.excepthook = lambda kind, error, trace: window.show_error(error)

@@ -106,9 +106,9 @@ class Card(QAbstractButton):
 
         strong, slanted = self.font(), self.font()
         strong.setWeight(QFont.Weight.DemiBold)
-        strong.setPointSizeF(10.5)
+        strong.setPointSizeF(1.1 * strong.pointSizeF())
         slanted.setItalic(choice.label_id is not None)
-        slanted.setPointSizeF(9)
+        slanted.setPointSizeF(0.92 * slanted.pointSizeF())
         figure = "" if choice.probability is None else chance(choice.probability)
         write(
             figure,

@@ -1,7 +1,7 @@
 """What the machine sees through the model, and the model's numbers."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from caviar_app.domains import Control
 from caviar_app.gui.actions import Actions
@@ -14,6 +14,7 @@ class Inspector(QWidget):
     def __init__(self, desk: Desk, shelf: Shelf, actions: Actions) -> None:
         super().__init__()
         styled(self, "card")
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self._desk, self._shelf, self._actions = desk, shelf, actions
         self.view = Square(92, "What the machine sees")
         self._scope = ElidedLabel(role="small")

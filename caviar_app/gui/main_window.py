@@ -159,7 +159,11 @@ class MainWindow(QMainWindow):
         self.tabs.setCurrentIndex(0)
         self._views.setCurrentWidget(self.workbench if recognizer else self.welcome)
         self.welcome.list_recent(self.preferences.recent_galleries())
-        self.status.say("")
+        if recognizer:
+            words = recognizer.domain.words
+            self.status.say(f"Click the {words.thing} that you mean, or drag the {words.model}. F1 lists the keys.")
+        else:
+            self.status.say("Your pictures never leave this computer.")
         self._name.setText(recognizer.gallery.title if recognizer else "")
         self._show_contents()
         self._show_picture_name()

@@ -70,6 +70,7 @@ DARK = Colours(
     danger="#ff9288",
 )
 CHOICES = ("system", "light", "dark")
+_SMALLEST_TEXT = 9.75  # points
 
 _current = LIGHT
 
@@ -102,6 +103,14 @@ def apply_theme(choice: str) -> None:
     )
     if application.styleSheet() != sheet:
         application.setStyleSheet(sheet)
+
+
+def dress(application: QApplication) -> None:
+    application.setStyle("Fusion")
+    application.setWindowIcon(logo())
+    font = application.font()
+    font.setPointSizeF(max(font.pointSizeF(), _SMALLEST_TEXT))
+    application.setFont(font)
 
 
 def logo() -> QIcon:

@@ -64,11 +64,10 @@ class Welcome(QScrollArea):
                     self._nothing_recent,
                     self._recent,
                 ),
-                label("Your pictures never leave this computer.", "small"),
                 spacing=28,
             )
         )
-        content.setFixedWidth(820)
+        content.setFixedWidth(880)
         self.setWidget(panel(column(STRETCH, row(STRETCH, content, STRETCH), STRETCH, margins=24), "page"))
 
     def list_recent(self, folders: list[Path]) -> None:
@@ -122,7 +121,7 @@ def _tile(glyph: str, title: str, text: str, on_click: Callable[[], None]) -> QP
         margins=18,
         spacing=14,
     )
-    tile = _pressable(parts, "tile", title, 182, on_click)
+    tile = _pressable(parts, "tile", title, 172, on_click)
     tile.setAccessibleDescription(text)
     return tile
 

@@ -65,7 +65,7 @@ def fitted(trials: list[Trial]) -> Calibration:
     spread = np.median([trial.evidence.scores[0] - trial.evidence.scores[1] for trial in trials if trial.as_stranger])
     start = np.array([*[0.0] * CLUE_COUNT, -np.log(spread), 0])
     return calibration(
-        minimize(lambda numbers: cost(calibration(numbers)), start, options={"eps": 1e-5, "gtol": 0.01}).x
+        minimize(lambda numbers: cost(calibration(numbers)), start, options={"eps": 1e-5, "gtol": 0.05}).x
     )
 
 

@@ -37,7 +37,7 @@ def test_enroll_does_the_rest_of_a_messy_folder(caviar, drawn_folder, tmp_path):
     originals = fingerprint(folder)
 
     status, output, errors = caviar("enroll", "meadow", folder, "--features", "classic")
-    assert (status, output) == (1, "18 pictures added, 4 with problems.\n")
+    assert (status, output) == (1, "27 pictures added, 4 with problems.\n")
     for expected in (
         "cut.jpg is truncated",
         "empty.JPG is empty",
@@ -47,7 +47,7 @@ def test_enroll_does_the_rest_of_a_messy_folder(caviar, drawn_folder, tmp_path):
         assert expected in errors
     assert caviar("enroll", "meadow", drawn_folder)[:2] == (
         0,
-        "0 pictures added, 18 already in the gallery.\n",
+        "0 pictures added, 27 already in the gallery.\n",
     )
     assert "made with --features classic" in caviar("enroll", "meadow", drawn_folder, "--features", "deep")[2]
     assert fingerprint(folder) == originals
@@ -103,7 +103,7 @@ def test_names_stay_text_in_the_terminal(caviar, empty, exercises, tmp_path):
 
 def test_evaluate_writes_one_file_or_json(caviar, practice_folder, tmp_path):
     status, output, _ = caviar("evaluate", practice_folder, "--json")
-    assert (status, json.loads(output)["references"], list(tmp_path.glob("*.html"))) == (0, 18, [])
+    assert (status, json.loads(output)["references"], list(tmp_path.glob("*.html"))) == (0, 27, [])
     assert "practice-evaluation.html" in caviar("evaluate", practice_folder)[1]
     assert "Rank curve" in (tmp_path / "practice-evaluation.html").read_text(encoding="utf-8")
 
@@ -115,7 +115,7 @@ def test_adapt_and_withdraw(caviar, practice_folder, exercises):
     assert "1 already in the gallery" in caviar("adapt", practice_folder, exercises[0].parent)[1]
     assert caviar("adapt", practice_folder, "--withdraw")[0] == 0
     with Recognizer.open(practice_folder) as recognizer:
-        assert recognizer.memory.counts() == (18, 0)
+        assert recognizer.memory.counts() == (27, 0)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux can be without a display or Qt's libraries.")

@@ -6,6 +6,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from caviar_app.gui import theme
 from caviar_app.gui.dialogs import Dialog
 from caviar_app.gui.main_window import MainWindow
 
@@ -116,7 +117,7 @@ class Person:
 
 @pytest.fixture
 def people(qapp, qtbot):
-    qapp.setStyle("Fusion")
+    theme.dress(qapp)
     present = []
     yield lambda: present.append(Person()) or present[-1]
     while present:

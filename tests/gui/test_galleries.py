@@ -42,7 +42,7 @@ def test_the_practice_set_then_recent_galleries_theme_and_layout_are_remembered(
         state,
     )
     second.click(second.window.welcome.recent_buttons[0])
-    assert second.window.shelf.contents.references == 18
+    assert second.window.shelf.contents.references == 27
 
 
 def test_my_photo_gets_a_name_with_no_enrolment(person, network, shared, monkeypatch):
@@ -71,7 +71,7 @@ def test_a_failed_download_offers_the_classic_features_and_never_switches_by_its
     assert list(person.dialog.buttons) == ["Cancel", "Use classic features", "Choose a folder…", "Try again"]
     assert not (home / "galleries").exists()
     person.answer("Use classic features")
-    assert person.window.status.message.text() == "18 pictures added."
+    assert person.window.status.message.text() == "27 pictures added."
     assert person.window.shelf.recognizer.gallery.folder == home / "galleries" / "up"
 
 
@@ -109,7 +109,7 @@ def test_the_evaluate_tab_measures_saves_and_ignores_enter(practising, tmp_path,
     person.key(Key.Key_2, CONTROL)
     assert "Rank curve" in [section.title for section in tab.view.report.sections]
     person.key(Key.Key_Return)
-    assert person.window.shelf.contents.references == 18
+    assert person.window.shelf.contents.references == 27
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *arguments: (str(tmp_path / "report.html"), ""))
     person.click(tab.save_button)
     assert "Rank curve" in (tmp_path / "report.html").read_text(encoding="utf-8")
@@ -128,17 +128,14 @@ def test_machine_labels_can_be_kept_or_withdrawn_together(person, practice, exer
     person.click(person.dialog.withdraw_all)
     person.answer("Close")
     contents = person.window.shelf.contents
-    assert (contents.references, contents.machine_labelled) == (19, 0)
+    assert (contents.references, contents.machine_labelled) == (28, 0)
 
 
 def test_a_reference_can_be_removed_from_the_comparison(practising):
     practising.key(Key.Key_1)
     practising.click(practising.bench.comparison.remove_button)
     practising.answer("Remove")
-    assert (practising.window.shelf.contents.references, practising.bench.comparison.position.text()) == (
-        17,
-        "1 of 1",
-    )
+    assert (practising.window.shelf.contents.references, practising.bench.comparison.position.text()) == (26, "1 of 2")
 
 
 def start_study(person, folder, sitting):

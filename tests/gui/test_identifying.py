@@ -168,7 +168,7 @@ def test_it_all_works_from_the_keyboard(practising):
         chosen,
     )
     person.key(Key.Key_BracketRight)
-    assert person.bench.comparison.position.text() == "2 of 2"
+    assert person.bench.comparison.position.text() == "2 of 3"
     person.key(Key.Key_Return)
     assert f"Confirmed as {chosen}" in person.window.status.message.text()
     assert person.desk.place == 1
@@ -196,7 +196,7 @@ def test_search_a_new_name_and_taking_it_back(practising):
 def test_none_of_these_is_logged_and_keeps_no_picture(practising):
     practising.key(Key.Key_N)
     with on_disk(practising) as reader:
-        assert (reader.gallery.log()[-1].action, len(reader.gallery.references())) == ("dismiss", 18)
+        assert (reader.gallery.log()[-1].action, len(reader.gallery.references())) == ("dismiss", 27)
 
 
 def test_another_name_for_the_same_flower_is_asked_about(practising):
@@ -207,7 +207,7 @@ def test_another_name_for_the_same_flower_is_asked_about(practising):
     person.key(Key.Key_Return, SHIFT)
     assert "already in the gallery as “Rose pinwheel”" in person.dialog.text.text()
     person.answer("Change the name")
-    assert (person.cards[0], person.window.shelf.contents.references) == (other, 19)
+    assert (person.cards[0], person.window.shelf.contents.references) == (other, 28)
 
 
 def test_a_failed_save_keeps_the_work_on_the_desk(practising, monkeypatch):
@@ -227,7 +227,7 @@ def test_a_failed_save_keeps_the_work_on_the_desk(practising, monkeypatch):
     )
     person.answer("OK")
     person.key(Key.Key_Return)
-    assert person.window.shelf.contents.references == 19
+    assert person.window.shelf.contents.references == 28
 
 
 def test_closing_finishes_a_confirmation(people, practice_folder):
@@ -237,7 +237,7 @@ def test_closing_finishes_a_confirmation(people, practice_folder):
     person.key(Key.Key_Return, wait=False)
     person.window.close()
     with Recognizer.open(practice_folder) as recognizer:
-        assert len(recognizer.gallery.references()) == 19
+        assert len(recognizer.gallery.references()) == 28
 
 
 def test_training_never_holds_up_the_next_picture(practising, monkeypatch):

@@ -119,7 +119,7 @@ def test_a_persons_word_replaces_the_machines(practice, exercises):
     practice.adopt(exam.picture, exam.work, exam.description.vector, "Lilac lace")
     practice.enroll(exercises[0], "Rose pinwheel")
     assert practice.gallery.references(origin="machine") == []
-    assert practice.memory.counts() == (19, 0)
+    assert practice.memory.counts() == (28, 0)
 
 
 def test_an_empty_gallery_cannot_label(empty, tmp_path):

@@ -71,8 +71,9 @@ class FlowerDomain:
             return Description(classic.classic_vector(measurements), measurements, cutout.as_seen())
         vector = unit(dinov2.load()(cutout.pixels, cutout.shown)[0])
         whole = None if guided else self._finder.whole(picture).summary
-        if whole is not None:  # Until a person has said which flower they mean, its leaves and habit count too.
-            vector = unit(vector + unit(whole))
+        if whole is not None:
+            # Until a person has pointed, the whole plant counts too, unless other kinds of flower share the picture.
+            vector = unit(vector + 3 * self._finder.kinship(picture, model) ** 4 * unit(whole))
         return Description(vector, measurements, cutout.as_seen())
 
     def lesson(self, picture: Picture, corrected: Rose, drawn: bool) -> np.ndarray:

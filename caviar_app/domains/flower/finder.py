@@ -75,6 +75,12 @@ class Finder:
             rose = self._fit(view, list(marks), scope)
         return rose
 
+    def kinship(self, picture: Picture, rose: Rose) -> float:
+        """The share of the picture's flowers that are of the same kind as this one."""
+        maps = self._maps(self.whole(picture), [Mark(rose.x, rose.y)])
+        flower = sigmoid(maps.flower)
+        return float((flower * (np.maximum(maps.kin, maps.meant) > -1)).sum() / (flower.sum() + 1e-6))
+
     def _look(self, picture: Picture, box: Box) -> View:
         return View(picture, box, dinov2.load() if self._features == "deep" else None)
 
