@@ -11,11 +11,13 @@ from caviar_app import Recognizer
 
 
 @contextmanager
-def gallery_of(pictures: dict[str, list], numbers: range | list[int], features: str = "deep") -> Iterator[Recognizer]:
+def gallery_of(
+    pictures: dict[str, list], numbers: range | list[int], features: str = "deep", domain: str = "flower"
+) -> Iterator[Recognizer]:
     """A scratch gallery with these pictures of each species."""
     with (
         tempfile.TemporaryDirectory() as scratch,
-        Recognizer.create(Path(scratch), features=features) as recognizer,
+        Recognizer.create(Path(scratch), domain, features) as recognizer,
     ):
         for number in numbers:
             for name, sources in pictures.items():

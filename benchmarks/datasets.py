@@ -38,3 +38,23 @@ def labelled_overlap(mask: np.ndarray, trimap: np.ndarray) -> float:
 
 def _deal(folder: Path, split: Split) -> list[Path]:
     return sorted(folder.glob("*.jpg"))[split == "held-out" :: 2]
+
+
+def london(split: Split) -> list[tuple[Path, Path, np.ndarray]]:
+    """Each person's neutral and smiling picture, and the five true points of the neutral one, as complex numbers."""
+    people = []
+    for folder in sorted((data_folder() / "faces/london").glob("*/"))[split == "held-out" :: 2]:
+        marks = np.loadtxt(next(folder.glob("*.csv")), delimiter=",", skiprows=1) @ (1, 1j)
+        five = np.array([marks[0], marks[1], marks[[54, 55, 60]].mean(), marks[87], marks[93]])
+        people.append((folder / "neutral.jpg", folder / "smiling.jpg", five))
+    return people
+
+
+def orl(split: Split) -> dict[str, list[Path]]:
+    folders = sorted((data_folder() / "faces/orl").glob("s*/"))[split == "held-out" :: 2]
+    return {folder.name: sorted(folder.glob("*.pgm")) for folder in folders}
+
+
+def lfw() -> dict[str, list[Path]]:
+    """For evaluation only."""
+    return {folder.name: sorted(folder.glob("*.jpg")) for folder in sorted((data_folder() / "faces/lfw").glob("*/"))}

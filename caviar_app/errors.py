@@ -29,6 +29,10 @@ class LabelConflictError(CaviarError):
         self.existing_label = existing_label
 
 
+class NotEnrolledError(CaviarError):
+    """A picture needs a person before it can be a reference."""
+
+
 class DownloadError(CaviarError):
     """Something that had to be fetched did not arrive whole."""
 

@@ -4,6 +4,8 @@ import os
 import uuid
 from pathlib import Path
 
+from caviar_app.errors import CaviarError
+
 
 def write_atomically(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -17,6 +19,14 @@ def write_atomically(path: Path, content: bytes) -> None:
     finally:
         partial.unlink(missing_ok=True)
     sync_folder(path.parent)
+
+
+def save_as(path: Path, content: bytes) -> None:
+    """For a file that the user asked for."""
+    try:
+        write_atomically(path, content)
+    except OSError as error:
+        raise CaviarError(f"{path} could not be saved: {error.strerror}.") from error
 
 
 def sync_folder(folder: Path) -> None:

@@ -50,6 +50,35 @@ def network(own_cache):
         unavailable(str(error))
 
 
+@pytest.fixture
+def face_networks(shared, monkeypatch):
+    monkeypatch.setenv("CAVIAR_MODELS", str(shared / "models"))
+
+
+@pytest.fixture(scope="session")
+def face_exercises():
+    """One face (C), two faces (H and E), half in shadow (J), and a stranger."""
+    return catalogue()["practice-faces"].exercises()
+
+
+@pytest.fixture(scope="session")
+def faces_original(tmp_path_factory, own_cache):
+    folder = tmp_path_factory.mktemp("original") / "faces"
+    catalogue()["practice-faces"].copy_to(folder)
+    return folder
+
+
+@pytest.fixture
+def faces_folder(faces_original, tmp_path):
+    return Path(shutil.copytree(faces_original, tmp_path / "faces"))
+
+
+@pytest.fixture
+def faces(faces_folder):
+    with Recognizer.open(faces_folder) as recognizer:
+        yield recognizer
+
+
 @pytest.fixture(scope="session")
 def exercises():
     """The drawn scenes: one flower, the small blue one, at a slant, and a mixed bed."""

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from functools import cache
 
-from reference_galleries.drawing import BY_NAME, portrait
+from reference_galleries.flower_drawing import BY_NAME, portrait
 
 BLUE_ONE = (970, 590)  # in the second exercise
 

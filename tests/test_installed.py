@@ -28,10 +28,11 @@ def test_the_wheel_carries_the_starters_and_nothing_outside_its_package(installe
     script = """
 from caviar_app import places, Recognizer
 from caviar_app.recognition.starters import catalogue
-print(places.RESOURCES, [len(Recognizer.open(starter.own_copy()).labels) for starter in catalogue().values()])
+shipped = [starter for starter in catalogue().values() if not starter.source]
+print(places.RESOURCES, [len(Recognizer.open(starter.own_copy()).labels) for starter in shipped])
 """
     result = python(script, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(installed)})
-    assert result.stdout == f"{installed / 'caviar_app' / 'resources'} [9, 102]\n", result.stderr
+    assert result.stdout == f"{installed / 'caviar_app' / 'resources'} [9, 102, 12]\n", result.stderr
     assert [path.name for path in installed.iterdir() if path.suffix != ".dist-info"] == ["caviar_app"]
 
 

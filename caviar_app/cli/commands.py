@@ -23,7 +23,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 
 GalleryPath = Annotated[
     Path,
-    Argument(metavar="GALLERY", help="A gallery's folder, or garden-flowers or practice-flowers.", readable=False),
+    Argument(metavar="GALLERY", help="A gallery's folder, or a starter such as garden-flowers.", readable=False),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
@@ -135,6 +135,21 @@ def adapt(
     _finish(outcome)
 
 
+@app.command("erase")
+def erase(
+    gallery: GalleryPath,
+    label: Annotated[str, Argument(help="The name to erase.")],
+    yes: Annotated[bool, Option("--yes", help="Do not ask first.")] = False,
+) -> None:
+    """Remove a person or other label for good: pictures, features, log entries and all that was learned."""
+    from caviar_app.recognition import Recognizer
+
+    with Recognizer.open(_resolved(gallery)) as recognizer:
+        if not yes:
+            typer.confirm(plain(f"Erase “{label}” from {gallery}? This cannot be undone."), abort=True, err=True)
+        print(f"Erased. Pictures deleted: {recognizer.erase(label):,}.")
+
+
 @app.command("evaluate")
 def evaluate_gallery(
     gallery: GalleryPath,
@@ -171,7 +186,10 @@ def _resolved(gallery: Path) -> Path:
     from caviar_app.recognition.starters import catalogue
 
     starter = None if os.access(gallery, os.F_OK) else catalogue().get(str(gallery))
-    return starter.own_copy() if starter else gallery
+    if not starter:
+        return gallery
+    with progress_bar() as progress:
+        return starter.own_copy(progress)
 
 
 def _point(text: str) -> tuple[float, float]:

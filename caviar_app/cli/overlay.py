@@ -7,8 +7,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from caviar_app.errors import CaviarError
-from caviar_app.files import unused_path, write_atomically
+from caviar_app.files import save_as, unused_path
 from caviar_app.recognition import Examination
 from caviar_app.recognition.wording import chance
 
@@ -17,12 +16,7 @@ def save_overlay(exam: Examination, folder: Path, top: int) -> None:
     """Never replaces a file, and carries none of the original's metadata."""
     file = io.BytesIO()
     _drawn(exam, top).save(file, "JPEG", quality=92)
-    try:
-        write_atomically(unused_path(folder / f"{Path(exam.picture.name).stem[:100]}-identified.jpg"), file.getvalue())
-    except OSError as error:
-        raise CaviarError(
-            f"The overlay of {exam.picture.name} could not be saved in {folder}: {error.strerror}."
-        ) from error
+    save_as(unused_path(folder / f"{Path(exam.picture.name).stem[:100]}-identified.jpg"), file.getvalue())
 
 
 def _drawn(exam: Examination, top: int) -> Image.Image:
@@ -35,6 +29,10 @@ def _drawn(exam: Examination, top: int) -> Image.Image:
     ]
     cv2.polylines(pixels, polygons, True, (15, 20, 18), 2 * stroke + 1, cv2.LINE_AA, shift=4)
     cv2.polylines(pixels, polygons, True, (255, 255, 255), stroke, cv2.LINE_AA, shift=4)
+    for handle in exam.model.handles():
+        if handle.role == "point":
+            place = (round(handle.x * width / exam.picture.width), round(handle.y * height / exam.picture.height))
+            cv2.drawMarker(pixels, place, (255, 207, 92), cv2.MARKER_CROSS, 6 * stroke + 1, stroke)
 
     lines = [f"{candidate.label}  {chance(candidate.probability)}" for candidate in exam.candidates[:top]]
     text = "\n".join([*lines, f"none of these  {chance(exam.none_probability)}"])

@@ -2,13 +2,15 @@
 
 from importlib.metadata import entry_points
 
-from caviar_app.domains.domain import Description, Domain, Fit, Words
+from caviar_app.domains.domain import Annotation, CaseForm, Description, Domain, Fit, Words
 from caviar_app.domains.model import Control, Handle, Mark, Model
 from caviar_app.errors import CaviarError
 
 _GROUP = "caviar.domains"
 
 __all__ = [
+    "Annotation",
+    "CaseForm",
     "Control",
     "Description",
     "Domain",

@@ -1,32 +1,50 @@
 """What the loop asks of a domain."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
 from caviar_app.domains.model import Mark, Model
 from caviar_app.pictures import Picture
 from caviar_app.progress import Progress
-from caviar_app.ranking import Ranker
+from caviar_app.ranking import RANKERS, Ranker
 from caviar_app.ranking.confidence import Prior
 
 
 @dataclass(frozen=True)
 class Words:
-    """The domain's nouns, for the window and the reports."""
+    """The domain's own words, for the window and the reports. A decision has a headline and advice."""
 
     thing: str
     model: str
     label: str
     labels: str
+    accept: tuple[str, str] = ("Confident", "Check the first candidate, and confirm it.")
+    review: tuple[str, str] = ("Needs your eye", "Compare the candidates, or correct what the machine drew.")
+    unknown: tuple[str, str] = ("Probably not in this gallery", "Correct what the machine drew, or give a new name.")
+    none: str = "None of these"
+    false_accept: str = "accepted stranger"
+
+
+@dataclass(frozen=True)
+class CaseForm:
+    """What an examiner records when comparing two pictures."""
+
+    components: tuple[str, ...]
+    findings: tuple[str, ...]
+    conclusions: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Fit:
     model: Model
-    problem: str | None = None  # Why `model` is only a default to move.
+    problem: str | None = None  # Why `model` is only a default: a headline, a full stop, and advice.
+    awaits_point: bool = False  # The next point joins the marks, where it would otherwise replace them.
+    doubt: str | None = None  # Why a person should say which thing is meant, before it is enrolled unattended.
+    toss_up: bool = False  # The doubt is so great that it is never enrolled without a person.
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,41 +52,69 @@ class Description:
     vector: np.ndarray  # of length one
     measurements: Mapping[str, float]
     view: np.ndarray  # RGB: what the machine sees through the model
+    problem: str | None = None  # Why the ranking is not to be trusted, worded like a Fit's.
 
 
-class Domain(Protocol):
+@dataclass(frozen=True, eq=False)
+class Annotation:
+    """A shape to draw beside the model, which cannot be edited."""
+
+    polygon: np.ndarray
+    text: str = ""
+    tone: Literal["plain", "good", "bad"] = "plain"
+
+
+class Domain(ABC):
     """Registered in the entry-point group `caviar.domains`, and held to tests/domains/test_conformance.py."""
 
     words: ClassVar[Words]
     feature_kinds: ClassVar[tuple[str, ...]]  # the default first
-    enrols_defaults: ClassVar[bool]  # Whether a picture in which nothing was found can be a reference.
-    rankers: ClassVar[tuple[type[Ranker], ...]]  # the default first
+    enrols_defaults: ClassVar[bool] = False  # Whether a picture in which nothing was found can be a reference.
+    takes_marks: ClassVar[bool] = False  # Whether `fit` heeds marks of what is not the thing.
+    case_form: ClassVar[CaseForm | None] = None
 
+    rankers: tuple[type[Ranker], ...] = RANKERS  # the default first
     extractor: str  # Changes whenever the vectors do.
     dimensions: int
     lesson_extractor: str
     lesson_dimensions: int
 
-    @property
-    def prior(self) -> Prior: ...
-
+    @abstractmethod
     def __init__(self, features: str) -> None:
         """Must be quick: slow loading belongs in `prepare`."""
 
+    @property
+    @abstractmethod
+    def prior(self) -> Prior: ...
+
+    @abstractmethod
     def prepare(self, progress: Progress) -> None:
         """Fetch and load whatever the other methods need. They do so themselves, silently, if it is not called."""
 
+    @abstractmethod
     def fit(self, picture: Picture, marks: Sequence[Mark], habits: Any) -> Fit:
         """Fit to the thing that `marks` mean, or else to the most prominent. `habits` is from `learn`, or None."""
 
+    @abstractmethod
     def describe(self, picture: Picture, model: Any, guided: bool) -> Description:
         """Once a person has `guided` the model, nothing outside it may count."""
 
+    @abstractmethod
     def lesson(self, picture: Picture, corrected: Any, drawn: bool) -> np.ndarray:
         """What one correction has to teach. It was `drawn` by hand, or else only pointed at."""
 
+    @abstractmethod
     def learn(self, lessons: np.ndarray) -> Any:
         """Habits for `fit`, from all of a gallery's lessons, oldest first."""
 
+    @abstractmethod
     def restore(self, stored: Mapping[str, Any]) -> Model:
         """The inverse of `Model.to_json`."""
+
+    def annotations(self, picture: Picture, model: Any, votes: Sequence[int]) -> list[Annotation]:
+        """`votes` is what the ranker's `explain` says of the selected candidate."""
+        return []
+
+    def versions(self) -> list[str]:
+        """What a report must name for its result to be repeated."""
+        return [self.extractor]

@@ -22,7 +22,8 @@ class Handle:
     title: str
     x: float
     y: float
-    role: Literal["move", "size", "turn", "slant"]
+    role: Literal["move", "size", "turn", "slant", "point"]  # A point is placed exactly, under a magnifier.
+    nudge: float | None = None  # How many of the picture's pixels an arrow key moves it, if not by the zoom.
 
 
 @dataclass(frozen=True)

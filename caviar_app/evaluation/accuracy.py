@@ -10,6 +10,7 @@ from caviar_app.evaluation.statistics import (
     Share,
     calibration_error,
     error_against_rejection,
+    miss_against_false_accept,
     reliability,
 )
 from caviar_app.progress import Progress, tracked
@@ -40,6 +41,7 @@ class Accuracy:
     reliability: list[ReliabilityBin]
     calibration_error: float
     error_against_rejection: list[tuple[float, float]]
+    miss_against_false_accept: list[tuple[float, float]]
     accepted: Share | None
     accepted_right: Share | None
     strangers_accepted: Share | None
@@ -87,6 +89,9 @@ def measure_accuracy(trials: list[Trial], prior: Calibration, memory: Memory, he
         reliability=bins,
         calibration_error=calibration_error(bins),
         error_against_rejection=error_against_rejection(claimed, ranks == 1),
+        miss_against_false_accept=miss_against_false_accept(
+            claimed * (ranks == 1), np.array([answer[0] for answer in strangers])
+        ),
         accepted=Share.of(accepted),
         accepted_right=Share.of(ranks[accepted] == 1),
         strangers_accepted=Share.of(decide(answer) == "accept" for answer in strangers),

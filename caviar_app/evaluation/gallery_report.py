@@ -31,7 +31,7 @@ def gallery_report(evaluation: Evaluation, recognizer: Recognizer) -> Report:
             _figure("Sure of a stranger", accuracy.strangers_accepted),
         ]
         sections += [
-            *_plots(evaluation, accuracy),
+            *_plots(evaluation, accuracy, words.false_accept),
             _rankers(evaluation),
             _ceiling(evaluation.ceiling, words.model),
         ]
@@ -55,7 +55,7 @@ def _figure(title: str, share: Share | None) -> Figure:
     return Figure(title, percent(share), detail)
 
 
-def _plots(evaluation: Evaluation, accuracy: Accuracy) -> list[Section]:
+def _plots(evaluation: Evaluation, accuracy: Accuracy, false_accept: str) -> list[Section]:
     claims = [(held.claimed, held.right) for held in accuracy.reliability]
     return [
         Section(
@@ -75,6 +75,15 @@ def _plots(evaluation: Evaluation, accuracy: Accuracy) -> list[Section]:
                 Axis("Probability claimed", True),
                 Axis("Right", True),
                 [Series("", [(0, 0), (1, 1)], guide=True), Series("", claims)],
+            ),
+        ),
+        Section(
+            f"Misses against {false_accept}s",
+            "As the threshold falls. A miss is a known picture that is not accepted with the right name first.",
+            Plot(
+                Axis(f"{false_accept.capitalize()}s", True),
+                Axis("Missed", True),
+                [Series("", accuracy.miss_against_false_accept)],
             ),
         ),
         Section(

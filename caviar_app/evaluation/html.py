@@ -8,9 +8,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from caviar_app.errors import CaviarError
 from caviar_app.evaluation.report import Pair, Plot, Report, Section
-from caviar_app.files import write_atomically
+from caviar_app.files import save_as
 from caviar_app.places import RESOURCES
 
 _WIDTH, _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 480, 270, 62, 456, 12, 222
@@ -18,10 +17,7 @@ _SERIES_COLOURS = 4
 
 
 def save_html(report: Report, path: Path) -> None:
-    try:
-        write_atomically(path, to_html(report).encode())
-    except OSError as error:
-        raise CaviarError(f"The report could not be saved as {path}: {error.strerror}.") from error
+    save_as(path, to_html(report).encode())
 
 
 def to_html(report: Report) -> str:

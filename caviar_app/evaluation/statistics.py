@@ -57,6 +57,13 @@ def calibration_error(bins: list[ReliabilityBin]) -> float:
     return sum(held.count * abs(held.claimed - held.right) for held in bins) / sum(held.count for held in bins)
 
 
+def miss_against_false_accept(right: np.ndarray, strangers: np.ndarray) -> list[tuple[float, float]]:
+    """(strangers accepted, known missed) as the threshold falls. `right` is 0 where the first answer was wrong."""
+    ordered = np.sort(strangers)[::-1]
+    places = np.unique(np.geomspace(1, len(ordered), 50).astype(int)) - 1
+    return [(float((ordered > bar).mean()), float((right <= bar).mean())) for bar in ordered[places]]
+
+
 def error_against_rejection(probabilities: np.ndarray, right: np.ndarray) -> list[tuple[float, float]]:
     """(share rejected, error among the rest), as the least sure answers are rejected first."""
     wrong = ~right[np.argsort(-probabilities, kind="stable")]

@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from caviar_app.errors import CaviarError
-from caviar_app.files import write_atomically
+from caviar_app.files import save_as
 from caviar_app.gallery import label_key
 from caviar_app.pictures import PictureSource, labelled_pictures
 from caviar_app.progress import Progress, silent, tracked
@@ -144,10 +144,7 @@ class Study:
         )
         if self._results:
             record = self._heading | {"answers": [asdict(each) for each in (*self.answers, answer)]}
-            try:
-                write_atomically(self._results, json.dumps(record, indent=1).encode())
-            except OSError as error:
-                raise CaviarError(f"The answer could not be saved in {self._results}: {error.strerror}.") from error
+            save_as(self._results, json.dumps(record, indent=1).encode())
         self.answers.append(answer)
         if given:
             self._to_add.append((question.picture, exam.work, given))

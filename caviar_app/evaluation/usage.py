@@ -42,7 +42,11 @@ class Usage:
 def measure_usage(log: list[LogEntry]) -> Usage | None:
     """Confirmations that were taken back do not count."""
     retracted = {entry.reference_id for entry in log if entry.action == "retract"}
-    entries = [entry for entry in log if "steps" in entry.details and entry.reference_id not in retracted]
+    entries = [
+        entry
+        for entry in log
+        if entry.action in ("confirm", "dismiss") and "steps" in entry.details and entry.reference_id not in retracted
+    ]
     if not entries:
         return None
     adjustments = np.array([sum(step["kind"] in ADJUSTMENTS for step in entry.details["steps"]) for entry in entries])

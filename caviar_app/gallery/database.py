@@ -50,7 +50,7 @@ def connect(folder: Path, read_only: bool) -> sqlite3.Connection:
     try:
         database.executescript(
             f"PRAGMA query_only = {int(read_only)}; PRAGMA foreign_keys = ON; PRAGMA trusted_schema = OFF;"
-            "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON;"
+            "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON;"
         )
         _check(database, folder)
     except BaseException:

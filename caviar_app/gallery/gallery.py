@@ -64,18 +64,18 @@ class Gallery:
 
     def revision(self) -> int:
         """Changes when another process has written."""
-        return self._rows("PRAGMA data_version")[0][0]
+        return self.query("PRAGMA data_version")[0][0]
 
     def labels(self) -> list[Label]:
         """Those that have a reference."""
-        rows = self._rows(
+        rows = self.query(
             "SELECT id, name, scientific_name, scientific_source FROM labels"
             " WHERE EXISTS (SELECT 1 FROM refs WHERE label = labels.id AND live) ORDER BY key"
         )
         return [Label(*row) for row in rows]
 
     def find_label(self, name: str) -> Label | None:
-        rows = self._rows(
+        rows = self.query(
             "SELECT id, name, scientific_name, scientific_source FROM labels WHERE key = ?", label_key(name)
         )
         return Label(*rows[0]) if rows else None
@@ -92,7 +92,7 @@ class Gallery:
         wanted = {"refs.id": id, "label": label, "picture": picture, "origin": origin}
         given = {column: value for column, value in wanted.items() if value is not None}
         conditions = "".join(f" AND {column} = ?" for column in given)
-        rows = self._rows(f"{_SELECT_REFERENCES} WHERE live{conditions} ORDER BY number", *given.values())
+        rows = self.query(f"{_SELECT_REFERENCES} WHERE live{conditions} ORDER BY number", *given.values())
         return [_reference(row) for row in rows]
 
     def vectors(
@@ -119,11 +119,14 @@ class Gallery:
         return summaries, np.frombuffer(packed, "<f4").reshape(len(summaries), dimensions), missing
 
     def lacks_starter_pictures(self) -> bool:
-        return bool(self._rows(f"{_SELECT_REFERENCES} WHERE live AND origin = 'starter' AND file IS NULL LIMIT 1"))
+        return bool(self.query(f"{_SELECT_REFERENCES} WHERE live AND origin = 'starter' AND file IS NULL LIMIT 1"))
 
-    def log(self) -> list[LogEntry]:
-        rows = self._rows(
-            "SELECT action, author, picture, label, reference, details, id, time FROM log ORDER BY number"
+    def log(self, picture: str | None = None) -> list[LogEntry]:
+        rows = self.query(
+            "SELECT action, author, picture, label, reference, details, id, time FROM log"
+            " WHERE ? IS NULL OR picture = ? ORDER BY number",
+            picture,
+            picture,
         )
         return [
             LogEntry(action, author, picture, label, reference, json.loads(details), entry_id, time)
@@ -154,14 +157,14 @@ class Gallery:
     def put_label(self, name: str) -> Label:
         """The label of this name, made if it is new. One that has no references takes the new spelling."""
         name, label = tidy_label(name), self.find_label(name)
-        if label and self._rows("SELECT 1 FROM refs WHERE label = ? AND live LIMIT 1", label.id):
+        if label and self.query("SELECT 1 FROM refs WHERE label = ? AND live LIMIT 1", label.id):
             return label
         label = replace(label, name=name) if label else Label(new_id(), name)
         self.add_label(label)
         return label
 
     def add_label(self, label: Label) -> None:
-        self._rows(
+        self.query(
             "INSERT INTO labels VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET name = excluded.name",
             *astuple(label),
             label_key(label.name),
@@ -169,18 +172,18 @@ class Gallery:
 
     def put_picture(self, record: PictureRecord, picture: Picture | None = None) -> PictureRecord:
         """Record a picture, and store its file unless the gallery has it already."""
-        self._rows("INSERT OR IGNORE INTO pictures VALUES (?, ?, ?, ?, ?, ?, ?)", *astuple(record))
-        record = PictureRecord(*self._rows("SELECT * FROM pictures WHERE id = ?", record.id)[0])
+        self.query("INSERT OR IGNORE INTO pictures VALUES (?, ?, ?, ?, ?, ?, ?)", *astuple(record))
+        record = PictureRecord(*self.query("SELECT * FROM pictures WHERE id = ?", record.id)[0])
         if picture is None or self.pictures.has(record):
             return record
         file, checksum = self.pictures.put(record.id, picture.suffix, picture.file_bytes())
         self._new_files.append(file)
-        self._rows("UPDATE pictures SET file = ?, checksum = ? WHERE id = ?", file, checksum, record.id)
+        self.query("UPDATE pictures SET file = ?, checksum = ? WHERE id = ?", file, checksum, record.id)
         return replace(record, file=file, checksum=checksum)
 
     def add_reference(self, reference: Reference, vectors: Mapping[str, np.ndarray]) -> None:
         self._set_live(reference.replaces, False)
-        self._rows(
+        self.query(
             "INSERT INTO refs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1)",
             *(reference.id, reference.picture.id, reference.label_id),
             *(json.dumps(reference.automatic), json.dumps(reference.model)),
@@ -195,13 +198,13 @@ class Gallery:
         self._set_live([reference.id], False)
         self._set_live(reference.replaces, True)
         if reference.picture.file and not self.references(picture=reference.picture.id):
-            self._rows("UPDATE pictures SET file = NULL, checksum = NULL WHERE id = ?", reference.picture.id)
+            self.query("UPDATE pictures SET file = NULL, checksum = NULL WHERE id = ?", reference.picture.id)
             self._unused_files.append(reference.picture.file)
         self.pictures.discard_thumbnail(reference.id)
 
     def put_vector(self, reference_id: str, extractor: str, vector: np.ndarray) -> None:
         blob = vector.astype("<f4").tobytes()
-        self._rows(
+        self.query(
             "INSERT OR REPLACE INTO features SELECT number, ?, ? FROM refs WHERE id = ?",
             extractor,
             blob,
@@ -209,24 +212,25 @@ class Gallery:
         )
 
     def append_log(self, entry: LogEntry) -> None:
-        self._rows(
+        self.query(
             "INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
             *(entry.id, entry.time, entry.action, entry.author),
             *(entry.picture_id, entry.label_id, entry.reference_id, json.dumps(entry.details)),
         )
 
+    def query(self, statement: str, *parameters: Any) -> list[Any]:
+        """Raw SQL, for this package only."""
+        with explained(self.folder):
+            return self._open().execute(statement, parameters).fetchall()
+
     def _set_live(self, reference_ids: Sequence[str], live: bool) -> None:
         for reference_id in reference_ids:
-            self._rows("UPDATE refs SET live = ? WHERE id = ?", live, reference_id)
+            self.query("UPDATE refs SET live = ? WHERE id = ?", live, reference_id)
 
     def _open(self) -> sqlite3.Connection:
         if self._held is None:
             raise GalleryError(f"The gallery {self.title} has been closed.")
         return self._database
-
-    def _rows(self, statement: str, *parameters: Any) -> list[Any]:
-        with explained(self.folder):
-            return self._open().execute(statement, parameters).fetchall()
 
 
 def _reference(row: tuple[Any, ...]) -> Reference:

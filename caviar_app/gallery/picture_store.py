@@ -2,7 +2,9 @@
 
 import hashlib
 import io
+import os
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -59,6 +61,14 @@ class PictureStore:
     def discard_thumbnail(self, reference_id: str) -> None:
         with suppress(OSError):
             self._thumbnail_path(reference_id).unlink()
+
+    def keep_only(self, files: Iterable[str], reference_ids: Iterable[str]) -> None:
+        """Delete every other picture and thumbnail, and whatever a killed writer left half done."""
+        kept = {*files, *(self._thumbnail_path(reference_id).name for reference_id in reference_ids)}
+        for kind in ("pictures", "thumbnails"):
+            for folder, _, names in os.walk(self._folder / kind) if not (self._folder / kind).is_symlink() else ():
+                for name in set(names) - kept:
+                    Path(folder, name).unlink()
 
     def _path(self, file: str) -> Path:
         # Galleries are passed around, and a name in someone else's must not reach outside the folder.

@@ -41,6 +41,7 @@ class Actions(QObject):
         self.later_candidates = make("More candidates", ".")
         self.earlier_reference = make("Previous reference", "[")
         self.later_reference = make("Next reference", "]")
+        self.findings = make("Record findings", "C")
         self.escape = make("Close the comparison", "Esc")
         self.previous_picture = make("Previous picture", "PgUp")
         self.next_picture = make("Next picture", "PgDown")
@@ -51,11 +52,14 @@ class Actions(QObject):
         self.self_label = make("Let the machine &label a folder…")
         self.review = make("&Review machine-labelled pictures…")
         self.get_photos = make("Get the &photos…")
+        self.erase = make("&Erase…")
         self.study = make("Run a &study…")
 
         self.zoom_in = make("Zoom &in", "Ctrl++", "Ctrl+=")
         self.zoom_out = make("Zoom &out", "Ctrl+-")
         self.zoom_to_fit = make("&Whole picture", "Ctrl+0")
+        self.show_model = make("Show the &model", "V")
+        self.show_model.setCheckable(True)
         self.identify_tab = make("Identify", "Ctrl+1")
         self.evaluate_tab = make("Evaluate", "Ctrl+2")
         self.themes = self._one_of({name: (f"{name.title()} theme",) for name in theme.CHOICES})
@@ -83,13 +87,13 @@ class Actions(QObject):
             "&Identify": [
                 [self.confirm, self.confirm_and_stay, self.dismiss, self.search],
                 [self.earlier_candidates, self.later_candidates],
-                [*self.picks, self.earlier_reference, self.later_reference, self.escape],
+                [*self.picks, self.earlier_reference, self.later_reference, self.findings, self.escape],
                 [self.previous_picture, self.next_picture],
             ],
-            "&Gallery": [[self.enroll, self.get_photos], [self.self_label, self.review], [self.study]],
+            "&Gallery": [[self.enroll, self.get_photos], [self.self_label, self.review], [self.erase, self.study]],
             "&View": [
                 [self.identify_tab, self.evaluate_tab],
-                [self.zoom_in, self.zoom_out, self.zoom_to_fit],
+                [self.zoom_in, self.zoom_out, self.zoom_to_fit, self.show_model],
                 [*self.themes.values()],
             ],
             "&Help": [[self.keys, self.about]],

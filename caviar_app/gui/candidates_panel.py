@@ -80,7 +80,7 @@ class CandidatesPanel(QWidget):
         self._present()
 
     def confirm(self, advance: bool = True) -> None:
-        if self.selected:
+        if self.selected and self.isVisible():
             self._desk.decide(self.selected.name, advance)
 
     def pick(self, place: int) -> None:
@@ -133,6 +133,8 @@ class CandidatesPanel(QWidget):
         headline, advice, self.choices = "", "", []
         if shown and recognizer:
             words = recognizer.domain.words
+            for control in (self.none_button, self._actions.dismiss):
+                control.setText(words.none)
             headline, advice = (
                 verdict(shown.exam, words) if helped else ("Browsing only", "Find the name without the machine's help.")
             )

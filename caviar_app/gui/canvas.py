@@ -3,20 +3,19 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtCore import QLineF, QPointF, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
-from caviar_app.domains import Handle, Model
-from caviar_app.gui import theme
+from caviar_app.domains import Annotation, Handle, Model
+from caviar_app.gui import overlays
 from caviar_app.gui.desk import Desk
-from caviar_app.gui.picture_view import INK, PictureView
+from caviar_app.gui.picture_view import PictureView
 from caviar_app.gui.tasks import Tasks
 
 Tool = Literal["point", "inside", "outside"]
 
 _REACH = 13
 _SLACK = 4  # A press that moves less than this is a click.
-_ACTIVE, _INSIDE, _OUTSIDE = QColor("#ffcf5c"), QColor("#1f9d70"), QColor("#d9453a")
 _ARROWS = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
@@ -41,9 +40,12 @@ class Canvas(PictureView):
         self.setMouseTracking(True)
         self._desk = desk
         self.tool: Tool = "point"
+        self.takes_marks = True  # Such a model is a region, so what lies outside it is dimmed.
+        self.annotations: list[Annotation] = []
         self._press: _Press | None = None
         self._hovered: str | None = None
-        self._chosen: str | None = None  # by the keyboard
+        self._chosen: str | None = None  # for the keyboard
+        self._nudged = False
 
     def handle_position(self, handle: Handle) -> QPointF:
         """A handle never leaves the view, so that a model of any size can be taken hold of."""
@@ -57,6 +59,7 @@ class Canvas(PictureView):
         keys = [handle.key for handle in self._handles()]
         if keys:
             self._chosen = keys[(keys.index(self._chosen) + 1) % len(keys) if self._chosen in keys else 0]
+            self._nudged = True
             self.setFocus()
             self.update()
 
@@ -71,6 +74,7 @@ class Canvas(PictureView):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         press = self._press
         if not event.buttons():
+            self._nudged = False
             self._hover(event.position())
         elif not press:
             super().mouseMoveEvent(event)
@@ -83,6 +87,7 @@ class Canvas(PictureView):
                     start = self.to_view(press.handle.x, press.handle.y)
                 target = self.to_picture(start + event.position() - press.at)
                 self._hovered = press.handle.key
+                self._chosen = press.handle.key if press.handle.role == "point" else None
                 self._desk.move(press.model.dragged(press.handle.key, *target))
             else:
                 super().mouseMoveEvent(event)
@@ -94,7 +99,15 @@ class Canvas(PictureView):
         press, self._press = self._press, None
         if press and press.moved:
             self._desk.settle()
-        elif press and (not press.handle or press.handle.role == "move") and self.picture_rect().contains(press.at):
+            self.update()
+        elif press and press.handle and press.handle.role == "point" and not self._only_a_default():
+            self._chosen = press.handle.key  # for the arrow keys
+            self.update()
+        elif (
+            press
+            and (not press.handle or press.handle.role in ("move", "point"))
+            and self.picture_rect().contains(press.at)
+        ):
             self._click(press.at, event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -103,8 +116,8 @@ class Canvas(PictureView):
         if not (self.model and handle):
             super().keyPressEvent(event)
         elif direction := _ARROWS.get(Qt.Key(event.key())):
-            step = (20 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 3) / self.zoom
-            self._chosen = handle.key
+            step = (handle.nudge or 3 / self.zoom) * (8 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1)
+            self._chosen, self._nudged = handle.key, True
             self._desk.nudge(
                 self.model.dragged(handle.key, handle.x + step * direction[0], handle.y + step * direction[1])
             )
@@ -114,59 +127,28 @@ class Canvas(PictureView):
             super().keyPressEvent(event)
 
     def paint_model(self, painter: QPainter) -> None:
-        veil = QPainterPath()
-        veil.addRect(self.picture_rect())
-        veil.addPath(self.outline_path())
-        painter.save()
-        painter.setClipRect(self.picture_rect())
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # The outline covers its edge.
-        painter.fillPath(veil, QColor(8, 12, 10, 70))
-        painter.restore()
+        if self.takes_marks:
+            overlays.veil(painter, self.picture_rect(), self.outline_path())
+        for note in self.annotations:
+            overlays.annotation(painter, note, self.polygon(note.polygon))
         super().paint_model(painter)
-        for mark in self._desk.shown.exam.work.marks if self._desk.shown else ():
-            box = QRectF(-8, -8, 16, 16).translated(self.to_view(mark.x, mark.y))
-            painter.setPen(QPen(QColor("white"), 1.2))
-            painter.setBrush(_INSIDE if mark.inside else _OUTSIDE)
-            painter.drawEllipse(box)
-            theme.draw_icon(painter, "plus" if mark.inside else "minus", box, "#ffffff")
-        handles = self._handles()
+        work = self._desk.shown.exam.work if self._desk.shown else None
+        for mark in work.marks if work and (self.takes_marks or work.awaits_point) else ():
+            overlays.mark(painter, self.to_view(mark.x, mark.y), mark.inside)
+        handles, active = self._handles(), self._chosen if self._nudged else self._hovered or self._chosen
         for handle in handles:
             if handle.role in ("turn", "slant"):
-                self._paint_stalk(painter, self.handle_position(handles[0]), self.handle_position(handle))
+                overlays.stalk(painter, self.handle_position(handles[0]), self.handle_position(handle))
         for handle in handles:
-            self._paint_handle(painter, handle)
-        for handle in handles:
-            if handle.key == (self._chosen or self._hovered) and not self._press:
-                self._paint_title(painter, handle)
+            overlays.handle(painter, handle, self.handle_position(handle), handle.key == active)
+        for handle in (handle for handle in handles if handle.key == active):
+            if handle.role == "point" and self.picture and self.model and (self._press or self._nudged):
+                overlays.magnifier(painter, self.picture, self.model, handle, self.handle_position(handle), self.rect())
+            elif not self._press:
+                overlays.title(painter, handle.title, self.handle_position(handle), self.rect())
 
-    def _paint_stalk(self, painter: QPainter, centre: QPointF, end: QPointF) -> None:
-        painter.setPen(QPen(QColor(255, 255, 255, 150), 1, Qt.PenStyle.DotLine))
-        painter.drawLine(centre, end)
-
-    def _paint_handle(self, painter: QPainter, handle: Handle) -> None:
-        point, active = self.handle_position(handle), handle.key == (self._chosen or self._hovered)
-        colour, size = (_ACTIVE, 7.5) if active else (QColor("white"), 6.0)
-        painter.setPen(QPen(INK, 1.3))
-        painter.setBrush(colour)
-        if handle.role == "slant":
-            corners = [QPointF(x, y) * (size + 1.5) + point for x, y in ((1, 0), (0, 1), (-1, 0), (0, -1))]
-            painter.drawPolygon(QPolygonF(corners))
-        elif handle.role == "size":
-            painter.drawEllipse(point, size, size)
-        else:
-            painter.drawEllipse(point, size + 2.5, size + 2.5)
-            glyph = QRectF(-size - 1, -size - 1, 2 * size + 2, 2 * size + 2).translated(point)
-            theme.draw_icon(painter, "move" if handle.role == "move" else "turn", glyph, INK.name())
-
-    def _paint_title(self, painter: QPainter, handle: Handle) -> None:
-        point, metrics = self.handle_position(handle), self.fontMetrics()
-        box = QRectF(0, 0, metrics.horizontalAdvance(handle.title) + 16, metrics.height() + 8)
-        box.moveTo(min(point.x() + 14, self.width() - box.width() - 4), max(4, point.y() - box.height() - 10))
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(12, 16, 14, 215))
-        painter.drawRoundedRect(box, 6, 6)
-        painter.setPen(QColor("white"))
-        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, handle.title)
+    def _only_a_default(self) -> bool:
+        return self._desk.shown is not None and self._desk.shown.exam.work.has_only_a_default
 
     def _handles(self) -> list[Handle]:
         return self.model.handles() if self.model else []
@@ -189,14 +171,14 @@ class Canvas(PictureView):
         else:
             self.setCursor(Qt.CursorShape.CrossCursor if self.model else Qt.CursorShape.ArrowCursor)
         if hovered != self._hovered:
-            self._hovered, self._chosen = hovered, None
+            self._hovered = hovered
             self.update()
 
     def _click(self, point: QPointF, event: QMouseEvent) -> None:
         tool = self.tool
-        if event.button() == Qt.MouseButton.RightButton:
+        if self.takes_marks and event.button() == Qt.MouseButton.RightButton:
             tool = "outside"
-        elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+        elif self.takes_marks and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             tool = "inside"
         self._use(tool, *self.to_picture(point))
 

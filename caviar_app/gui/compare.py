@@ -5,12 +5,14 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from caviar_app.domains import Model
 from caviar_app.errors import PictureError
 from caviar_app.gallery import Reference
 from caviar_app.gui.actions import Actions
 from caviar_app.gui.cards import Choice
 from caviar_app.gui.picture_view import PictureView
 from caviar_app.gui.shelf import Shelf
+from caviar_app.gui.tone_bar import ToneBar
 from caviar_app.gui.widgets import ActionButton, ElidedLabel, button, column, label, panel, row
 from caviar_app.pictures import Picture, load_picture
 from caviar_app.recognition import Examination, Recognizer
@@ -21,6 +23,7 @@ _MOST_REFERENCES = 1000
 
 class ComparePane(QWidget):
     removal_requested = Signal(Reference)
+    reference_shown = Signal()
 
     def __init__(self, shelf: Shelf, actions: Actions) -> None:
         super().__init__()
@@ -28,11 +31,12 @@ class ComparePane(QWidget):
         self.references: list[Reference] = []
         self.place = 0
         self._label_id: str | None = None
+        self.model: Model | None = None  # of the reference on show
         self.view = PictureView(shelf.tasks, "Reference picture")
         self.name, self._scientific = ElidedLabel(role="heading"), ElidedLabel(role="small")
         self.position, self.source = label(role="muted"), ElidedLabel(role="small")
         self._photos = button("Get the photos", actions.get_photos.trigger)
-        self.remove_button = button("Remove…", lambda: self.removal_requested.emit(self.references[self.place]))
+        self.remove_button = button("Remove…", lambda: self.removal_requested.emit(self.reference))
         self.remove_button.setAccessibleName("Remove this reference from the gallery")
         top = row(
             column(self.name, self._scientific, spacing=0),
@@ -51,10 +55,17 @@ class ComparePane(QWidget):
             spacing=4,
         )
         bottom.setStretchFactor(self.source, 1)
+        self.tone_bar = ToneBar(self.view)
+        self.footer = panel(bottom, "footer")
+        self.footer.setFixedHeight(48)
         self.header = panel(top, "header")
-        layout = column(self.header, self.view, panel(bottom, "footer"), spacing=0)
+        layout = column(self.header, self.view, self.tone_bar, self.footer, spacing=0)
         layout.setStretchFactor(self.view, 1)
         self.setLayout(layout)
+
+    @property
+    def reference(self) -> Reference | None:
+        return self.references[self.place] if self.references else None
 
     def compare(self, exam: Examination, choice: Choice) -> None:
         self._label_id = choice.label_id
@@ -81,7 +92,7 @@ class ComparePane(QWidget):
 
     def _present(self) -> None:
         reference, recognizer = (
-            self.references[self.place] if self.references else None,
+            self.reference,
             self._shelf.recognizer,
         )
         self.position.setText(f"{self.place + 1} of {len(self.references)}" if reference else "")
@@ -98,13 +109,13 @@ class ComparePane(QWidget):
             self.view.show_picture(None, "This name has no reference pictures yet.")
 
     def _show(self, recognizer: Recognizer, reference: Reference, loaded: tuple[Picture, bool]) -> None:
-        if reference not in self.references[self.place : self.place + 1]:
+        if reference != self.reference:
             return
         picture, is_photo = loaded
+        self.model = None  # so that nothing follows the view while it takes the new picture
         self.view.show_picture(picture)
-        self.view.show_model(
-            recognizer.domain.restore(reference.model) if is_photo and not self._shelf.browsing_only else None
-        )
+        self.model = recognizer.domain.restore(reference.model) if is_photo else None
+        self.reference_shown.emit()
         origin = "Machine-labelled: " if reference.origin == "machine" else ""
         absent = (
             f"Its {recognizer.domain.words.model} and colours" if reference.colours else "The picture's file is missing"

@@ -39,6 +39,7 @@ class Desk(QObject):
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self.settle)
         shelf.opened.connect(lambda: self.lay_out([]))
+        shelf.erased.connect(lambda: self.lay_out([]))
         shelf.learned.connect(self._rerank)
 
     @property

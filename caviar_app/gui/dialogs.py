@@ -20,8 +20,8 @@ from caviar_app.pictures import PICTURE_SUFFIXES
 
 Answers = Mapping[str, Callable[[], object] | None]
 FEATURES = {
-    "deep": "Deep: the most accurate (one 88 MB download)",
-    "classic": "Classic: the paper's eight, no download",
+    "deep": "Deep: the most accurate; a network is downloaded once",
+    "classic": "Classic: the paper's; no download",
 }
 
 

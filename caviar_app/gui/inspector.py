@@ -7,7 +7,7 @@ from caviar_app.domains import Control
 from caviar_app.gui.actions import Actions
 from caviar_app.gui.desk import Desk
 from caviar_app.gui.shelf import Shelf
-from caviar_app.gui.widgets import STRETCH, ActionButton, ElidedLabel, Square, column, label, row, styled
+from caviar_app.gui.widgets import STRETCH, ActionButton, ElidedLabel, Square, column, label, panel, row, styled
 
 
 class Inspector(QWidget):
@@ -21,6 +21,7 @@ class Inspector(QWidget):
         self._title, self.value = label(), label(role="heading")
         self.value.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.value.setMinimumWidth(26)
+        self._facts = label(role="small", wrap=True)
         stepper = row(
             self._title,
             STRETCH,
@@ -29,7 +30,10 @@ class Inspector(QWidget):
             ActionButton(actions.more, "plus"),
             spacing=2,
         )
-        text = column(ElidedLabel("What the machine sees", "muted"), self._scope, STRETCH, stepper, spacing=2)
+        self._stepper = panel(stepper)
+        text = column(
+            ElidedLabel("What the machine sees", "muted"), self._scope, STRETCH, self._stepper, self._facts, spacing=2
+        )
         self.setLayout(row(self.view, text, margins=9, spacing=12))
         for signal in (desk.turned, desk.changed):
             signal.connect(self._show_view)
@@ -53,6 +57,13 @@ class Inspector(QWidget):
             self.view.setToolTip(
                 "\n".join(f"{name.replace('_', ' ')}: {value:.3g}" for name, value in shown.exam.measurements.items())
             )
+            figures = [*shown.exam.measurements.items()][:4]
+            self._facts.setText(
+                ", ".join(
+                    f"{name.replace('_', ' ')} {value:.3g}".replace(" ", "\N{NO-BREAK SPACE}")
+                    for name, value in figures
+                )
+            )
         self._scope.setText(scope)
 
     def _show_control(self) -> None:
@@ -60,6 +71,9 @@ class Inspector(QWidget):
         self.value.setText(str(control.value) if control else "")
         self._actions.fewer.setEnabled(control is not None and control.value > control.lowest)
         self._actions.more.setEnabled(control is not None and control.value < control.highest)
+        if self._desk.model:
+            self._stepper.setVisible(control is not None)
+            self._facts.setVisible(control is None)
         if control:
             self._title.setText(control.title)
             self.value.setAccessibleName(f"{control.title}: {control.value}")

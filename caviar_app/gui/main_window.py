@@ -74,10 +74,22 @@ class MainWindow(QMainWindow):
         self.intake.take(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.workbench.case.drafts:
+            event.ignore()
+            answers = {
+                "Discard them and quit": self._discard_and_quit,
+                "Go back": None,
+            }
+            dialogs.ask(self, "Some findings are not recorded", "They will be lost if you quit now.", answers)
+            return
         self.preferences.put("geometry", self.saveGeometry())
         self.preferences.put("splitter", self.workbench.splitter.saveState())
         self.shelf.hold(None)
         self.tasks.close()
+
+    def _discard_and_quit(self) -> None:
+        self.workbench.case.drafts.clear()
+        self.close()
 
     def _lay_out(self) -> None:
         self.commands.fill(self.menuBar())
@@ -120,6 +132,7 @@ class MainWindow(QMainWindow):
                 commands.self_label: self.teacher.ask_to_self_label,
                 commands.review: self.teacher.review,
                 commands.get_photos: self.teacher.ask_for_photos,
+                commands.erase: self.teacher.ask_to_erase,
                 commands.study: self.study_run.offer,
                 commands.identify_tab: partial(self.tabs.setCurrentIndex, 0),
                 commands.evaluate_tab: partial(self.tabs.setCurrentIndex, 1),
@@ -134,9 +147,11 @@ class MainWindow(QMainWindow):
         self.welcome.photo_requested.connect(self.intake.choose_pictures)
         self.welcome.new_gallery_requested.connect(new_gallery)
         self.welcome.open_gallery_requested.connect(self.opener.choose)
+        self.welcome.starter_chosen.connect(self.opener.open_starter)
         self.welcome.gallery_chosen.connect(self.opener.open)
         self.workbench.comparison.removal_requested.connect(self.teacher.ask_to_remove)
         self.tabs.currentChanged.connect(self._views.setCurrentIndex)
+        self.workbench.case.saved.connect(self.status.say)
         self.tasks.failed.connect(self.show_error)
         self.shelf.opened.connect(self._show_gallery)
         self.shelf.opened.connect(self.intake.lay_exercises)
@@ -177,7 +192,7 @@ class MainWindow(QMainWindow):
                 for action in (commands.open_pictures, commands.open_folder, commands.paste, commands.study)
             ),
             *((action, free and bool(shelf.recognizer)) for action in (commands.identify_tab, commands.evaluate_tab)),
-            *((action, teachable) for action in (commands.enroll, commands.self_label)),
+            *((action, teachable) for action in (commands.enroll, commands.self_label, commands.erase)),
             (commands.review, teachable and contents.machine_labelled > 0),
             (commands.get_photos, teachable and contents.lacks_photos),
             (commands.close_gallery, shelf.recognizer is not None),
@@ -187,6 +202,7 @@ class MainWindow(QMainWindow):
         self.photos_button.setVisible(commands.get_photos.isEnabled())
         if shelf.recognizer:
             words = shelf.recognizer.domain.words
+            commands.erase.setText(f"&Erase a {words.label}…")
             facts = [
                 counted(len(contents.labels), words.label, words.labels),
                 counted(contents.references, "reference"),
@@ -204,11 +220,7 @@ class MainWindow(QMainWindow):
 
     def _announce(self, label: str | None) -> None:
         if not self.shelf.in_study:
-            text = (
-                f"Confirmed as {label}. The gallery has learned it."
-                if label
-                else "Noted as none of these. The picture was not kept."
-            )
+            text = f"Confirmed as {label}. The gallery has learned it." if label else "Noted. The picture was not kept."
             self.status.say(text, undoable=True)
 
     def _offer_relabel(self, error: LabelConflictError, relabel: Callable[[], None]) -> None:

@@ -44,7 +44,13 @@ class Opener:
         )
 
     def open_starter(self, key: str, then: Then | None = None) -> None:
-        self._shelf.tasks.run_long(catalogue()[key].own_copy, lambda folder: self.open(folder, then))
+        def failed(error: Exception) -> None:
+            if isinstance(error, DownloadError):
+                self.explain_download(error, partial(self.open_starter, key, then), {})
+            else:
+                self._shelf.tasks.report(error)
+
+        self._shelf.tasks.run_long(catalogue()[key].own_copy, lambda folder: self.open(folder, then), failed)
 
     def choose(self) -> None:
         if folder := dialogs.choose_folder(self._window, "Open a gallery's folder", str(home_folder() / "galleries")):
@@ -58,6 +64,7 @@ class Opener:
             dialogs.options(dialogs.FEATURES),
         )
         domain = dialogs.options({name: name.capitalize() for name in domain_names()})
+        domain.setCurrentIndex(domain.findData("flower"))
         pictures.edit.textChanged.connect(lambda text: name.setPlaceholderText(Path(text).name or "My gallery"))
 
         def create() -> None:

@@ -3,9 +3,10 @@
 import math
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
+    QImage,
     QMouseEvent,
     QNativeGestureEvent,
     QPainter,
@@ -25,12 +26,13 @@ from caviar_app.gui.tasks import Tasks
 from caviar_app.gui.widgets import to_pixmap
 from caviar_app.pictures import Picture
 
-INK = QColor(12, 16, 14)
 _MARGIN = 18
 _CLOSEST = 24.0  # screen pixels to one of the picture's
 
 
 class PictureView(QWidget):
+    view_moved = Signal()
+
     def __init__(self, tasks: Tasks, name: str) -> None:
         super().__init__()
         self.setAccessibleName(name)
@@ -40,6 +42,7 @@ class PictureView(QWidget):
         self.picture: Picture | None = None
         self.model: Model | None = None
         self.message = ""
+        self.tone = (0.0, 0.0)  # brightness and contrast, -1 to 1. They change only what is on the screen.
         self.zoom, self._origin = 1.0, QPointF()
         self._fitted, self._wants_detail = True, False
         self._pixmap = QPixmap()
@@ -58,6 +61,10 @@ class PictureView(QWidget):
         self.model = model
         self.update()
 
+    def set_tone(self, brightness: float, contrast: float) -> None:
+        self.tone = (brightness, contrast)
+        self.update()
+
     def to_view(self, x: float, y: float) -> QPointF:
         return QPointF(x, y) * self.zoom + self._origin
 
@@ -72,6 +79,7 @@ class PictureView(QWidget):
                 QRectF(self.rect()).center() - QPointF(self.picture.width, self.picture.height) * self.zoom / 2
             )
             self.update()
+            self.view_moved.emit()
 
     def zoom_by(self, factor: float, about: QPointF | None = None) -> None:
         picture = self.picture
@@ -79,9 +87,15 @@ class PictureView(QWidget):
             return
         about, fitting = about or QRectF(self.rect()).center(), self._fitting_zoom(picture)
         zoom = min(max(self.zoom * factor, fitting / 4), max(_CLOSEST, fitting))
-        shift = (about - self._origin) * (1 - zoom / self.zoom)
+        self.look_at(self.to_picture(about), zoom, about)
+
+    def look_at(self, place: tuple[float, float], zoom: float, at: QPointF | None = None) -> None:
+        """Put this place of the picture at a point of the view, or in its middle."""
+        picture = self.picture
+        if not picture:
+            return
         self.zoom = zoom
-        self._pan(shift)
+        self._pan((at or QRectF(self.rect()).center()) - self.to_view(*place))
         enlarged = zoom * self.devicePixelRatioF() * picture.width > self._pixmap.width()
         if enlarged and self._pixmap.width() < picture.width and not self._wants_detail:
             self._wants_detail = True
@@ -89,11 +103,15 @@ class PictureView(QWidget):
                 picture.detail, lambda pixels: self._sharpen(picture, pixels), lane="pictures", key=id(self)
             )
 
+    def polygon(self, points: np.ndarray) -> QPolygonF:
+        return QPolygonF(
+            [QPointF(x, y) for x, y in (points * self.zoom + (self._origin.x(), self._origin.y())).tolist()]
+        )
+
     def outline_path(self) -> QPainterPath:
         path = QPainterPath()
         for outline in self.model.outlines() if self.model else []:
-            points = outline * self.zoom + (self._origin.x(), self._origin.y())
-            path.addPolygon(QPolygonF([QPointF(x, y) for x, y in points.tolist()]))
+            path.addPolygon(self.polygon(outline))
             path.closeSubpath()
         return path
 
@@ -160,6 +178,7 @@ class PictureView(QWidget):
         )
         self._fitted = False
         self.update()
+        self.view_moved.emit()
 
     def _fitting_zoom(self, picture: Picture) -> float:
         return min((self.width() - 2 * _MARGIN) / picture.width, (self.height() - 2 * _MARGIN) / picture.height)
@@ -172,7 +191,7 @@ class PictureView(QWidget):
     def _scaled_picture(self) -> QPixmap:
         """Kept from frame to frame, so that a drag only draws the model."""
         ratio, target = self.devicePixelRatioF(), self.picture_rect()
-        state = (self.size(), ratio, target, self._pixmap.cacheKey(), theme.colours().stage)
+        state = (self.size(), ratio, target, self._pixmap.cacheKey(), theme.colours().stage, self.tone)
         if state != self._backdrop[0]:
             backdrop = QPixmap(self.size() * ratio)
             backdrop.setDevicePixelRatio(ratio)
@@ -184,5 +203,16 @@ class PictureView(QWidget):
                 with QPainter(backdrop) as painter:
                     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
                     painter.drawPixmap(target, pixmap, QRectF(pixmap.rect()))
+                    if any(self.tone):
+                        painter.setClipRect(target)
+                        painter.drawImage(0, 0, _toned(backdrop.toImage(), *self.tone))
             self._backdrop = (state, backdrop)
         return self._backdrop[1]
+
+
+def _toned(image: QImage, brightness: float, contrast: float) -> QImage:
+    image = image.convertToFormat(QImage.Format.Format_RGB888)
+    table = ((np.arange(256) - 127.5 + 128 * brightness) * 3.0**contrast + 127.5).clip(0, 255).astype(np.uint8)
+    values = np.frombuffer(image.bits(), np.uint8)
+    values[:] = table[values]
+    return image

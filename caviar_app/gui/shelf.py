@@ -27,6 +27,7 @@ class Contents:
 class Shelf(QObject):
     opened = Signal()  # another gallery, or none
     changed = Signal()
+    erased = Signal(str)  # a label's id
     learned = Signal()  # Ranks that are on show may be out of date.
 
     def __init__(self, tasks: Tasks) -> None:

@@ -55,6 +55,23 @@ class Teacher:
             {"Remove": partial(self._teach, remove), "Keep": None},
         )
 
+    def ask_to_erase(self) -> None:
+        names = dialogs.options({"": "Choose…"} | {label.name: label.name for label in self._shelf.contents.labels})
+
+        def erase() -> None:
+            if name := names.currentData():
+                # An open picture may be theirs, and its undo history refers to what is about to go.
+                self._shelf.erased.emit(next(label.id for label in self._shelf.contents.labels if label.name == name))
+                self._teach(lambda recognizer, progress: f"Erased. Pictures deleted: {recognizer.erase(name):,}.")
+
+        text = (
+            "Their pictures, features and log entries are deleted, with all that was learned from them. This cannot "
+            "be undone. Your originals, saved reports and copies of the gallery are not touched."
+        )
+        dialogs.ask(
+            self._window, "Erase for good", text, {"Erase": erase, "Cancel": None}, dialogs.form({"Name": names})
+        )
+
     def ask_for_photos(self) -> None:
         archive, asked_for = (
             self._shelf.starter.photos if self._shelf.starter else None,

@@ -1,6 +1,7 @@
 """The first view: three ways to start, and the galleries used before."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QRectF, Qt, Signal
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QBoxLayout, QPushButton, QScrollArea, QWidget
 
 from caviar_app.gui import theme
 from caviar_app.gui.widgets import STRETCH, ElidedLabel, button, column, label, panel, row
+from caviar_app.recognition.starters import catalogue
 
 
 class Welcome(QScrollArea):
@@ -17,6 +19,7 @@ class Welcome(QScrollArea):
     new_gallery_requested = Signal()
     open_gallery_requested = Signal()
     gallery_chosen = Signal(Path)
+    starter_chosen = Signal(str)
 
     def __init__(self) -> None:
         super().__init__(widgetResizable=True)
@@ -36,9 +39,16 @@ class Welcome(QScrollArea):
         self.new = _tile(
             "folder",
             "New gallery from a folder",
-            "A subfolder for each species. One picture of each is enough.",
+            "A subfolder for each label. One picture of each is enough.",
             self.new_gallery_requested.emit,
         )
+        self.starters = {
+            starter.key: _entry(
+                "picture", starter.title, starter.summary, partial(self.starter_chosen.emit, starter.key)
+            )
+            for starter in catalogue().values()
+            if starter.summary
+        }
         self.recent_buttons: list[QPushButton] = []
         self._recent = column(spacing=0)
         self._nothing_recent = label("Galleries that you open will be listed here.", "muted")
@@ -59,6 +69,7 @@ class Welcome(QScrollArea):
                     spacing=18,
                 ),
                 row(self.practice, self.photo, self.new, spacing=14),
+                column(label("More to try", "heading"), column(*self.starters.values(), spacing=0)),
                 column(
                     row(label("Recent galleries", "heading"), STRETCH, opening),
                     self._nothing_recent,
@@ -74,21 +85,20 @@ class Welcome(QScrollArea):
         for old in self.recent_buttons:
             old.hide()
             old.deleteLater()
-        self.recent_buttons = [self._recent_row(folder) for folder in folders]
+        self.recent_buttons = [
+            _entry("folder", folder.name, str(folder.parent), partial(self.gallery_chosen.emit, folder))
+            for folder in folders
+        ]
         for entry in self.recent_buttons:
             self._recent.addWidget(entry)
         self._nothing_recent.setVisible(not folders)
 
-    def _recent_row(self, folder: Path) -> QPushButton:
-        parts = row(
-            _Glyph("folder", 26, badge=False),
-            ElidedLabel(folder.name),
-            ElidedLabel(str(folder.parent), "small"),
-            margins=(8, 0, 8, 0),
-        )
-        parts.setStretch(1, 2)
-        parts.setStretch(2, 3)
-        return _pressable(parts, "row", folder.name, 38, lambda: self.gallery_chosen.emit(folder))
+
+def _entry(glyph: str, title: str, detail: str, on_click: Callable[[], None]) -> QPushButton:
+    parts = row(_Glyph(glyph, 26, badge=False), ElidedLabel(title), ElidedLabel(detail, "small"), margins=(8, 0, 8, 0))
+    parts.setStretch(1, 1)
+    parts.setStretch(2, 2)
+    return _pressable(parts, "row", title, 36, on_click)
 
 
 class _Glyph(QWidget):

@@ -5,16 +5,19 @@ from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QShowEvent
-from PySide6.QtWidgets import QAbstractButton, QSplitter, QWidget
+from PySide6.QtWidgets import QAbstractButton, QSplitter, QStackedWidget, QWidget
 
+from caviar_app.domains import Annotation
 from caviar_app.gui.actions import Actions
 from caviar_app.gui.candidates_panel import CandidatesPanel
 from caviar_app.gui.canvas import Canvas, Tool
+from caviar_app.gui.case_panel import CasePanel
 from caviar_app.gui.compare import ComparePane
 from caviar_app.gui.desk import Desk
 from caviar_app.gui.filmstrip import Filmstrip
 from caviar_app.gui.inspector import Inspector
 from caviar_app.gui.shelf import Shelf
+from caviar_app.gui.side_by_side import SideBySide
 from caviar_app.gui.widgets import STRETCH, ActionButton, column, label, panel, row
 
 _EMPTY = "Drop pictures or a folder here, paste a picture, or choose Open pictures."
@@ -31,6 +34,8 @@ class Workbench(QWidget):
         self.comparison = ComparePane(shelf, actions)
         self.inspector = Inspector(desk, shelf, actions)
         self.candidates = CandidatesPanel(desk, shelf, actions)
+        self.case = CasePanel(desk, shelf, self.comparison)
+        self.side_by_side = SideBySide(desk, shelf, actions, self.canvas, self.comparison)
         self.filmstrip = Filmstrip(desk, shelf.thumbnails)
         self.hint = label(wrap=True)
         self._hint_bar = panel(row(self.hint, margins=(16, 9, 16, 9)), "hint")
@@ -51,19 +56,26 @@ class Workbench(QWidget):
         actions = self._actions
         view_buttons = [
             ActionButton(*pair)
-            for pair in ((actions.undo, "undo"), (actions.redo, "redo"), (actions.zoom_to_fit, "fit"))
+            for pair in (
+                (actions.show_model, "eye"),
+                (actions.undo, "undo"),
+                (actions.redo, "redo"),
+                (actions.zoom_to_fit, "fit"),
+            )
         ]
         tool_bar = panel(row(*self._tool_buttons, STRETCH, *view_buttons, margins=(8, 0, 8, 0), spacing=2), "header")
         for bar in (tool_bar, self.comparison.header):
             bar.setFixedHeight(_BAR_HEIGHT)
-        stage = column(tool_bar, self.canvas, spacing=0)
+        stage = column(tool_bar, self.canvas, self.side_by_side.footer, spacing=0)
         stage.setStretchFactor(self.canvas, 1)
         self._pair = _splitter(panel(stage), self.comparison)
         left = column(self._hint_bar, self._pair, self._strip_bar, spacing=0)
         left.setStretchFactor(self._pair, 1)
-        side = panel(column(self.inspector, self.candidates, margins=14, spacing=12), "page")
-        side.setMinimumWidth(350)
-        self.splitter = _splitter(panel(left), side)
+        self._side = QStackedWidget()
+        self._side.addWidget(panel(column(self.inspector, self.candidates, margins=14, spacing=12), "page"))
+        self._side.addWidget(self.case)
+        self._side.setMinimumWidth(370)
+        self.splitter = _splitter(panel(left), self._side)
         self.splitter.setStretchFactor(0, 1)
         self.splitter.setSizes([900, 400])
         self.setLayout(column(self.splitter))
@@ -79,7 +91,8 @@ class Workbench(QWidget):
             actions.next_handle: self.canvas.choose_next_handle,
             actions.confirm: self._press_enter,
             actions.confirm_and_stay: partial(candidates.confirm, advance=False),
-            actions.dismiss: partial(desk.decide, None),
+            actions.dismiss: lambda: desk.decide(None) if candidates.isVisible() else None,
+            actions.findings: self._open_case,
             actions.search: candidates.search.setFocus,
             actions.earlier_candidates: partial(candidates.turn_page, -1),
             actions.later_candidates: partial(candidates.turn_page, 1),
@@ -98,7 +111,8 @@ class Workbench(QWidget):
         actions.bind(commands, only_if=self.isVisible)
         desk.turned.connect(self._turned)
         desk.changed.connect(self._changed)
-        desk.model_moved.connect(self._show_model)
+        self.case.left.connect(self._leave_case)
+        candidates.selection_changed.connect(self._annotate)
         desk.unreadable.connect(self._show_problem)
         desk.decided.connect(self._escape)
         self._shelf.opened.connect(self._name_tools)
@@ -108,7 +122,12 @@ class Workbench(QWidget):
 
     def _name_tools(self) -> None:
         if self._shelf.recognizer:
-            thing = self._shelf.recognizer.domain.words.thing
+            domain = self._shelf.recognizer.domain
+            thing, self.canvas.takes_marks = domain.words.thing, domain.takes_marks
+            for tool_button in self._tool_buttons[: len(_TOOLS)]:
+                tool_button.setVisible(domain.takes_marks)
+                tool_button.defaultAction().setVisible(domain.takes_marks)
+            self._actions.findings.setVisible(domain.case_form is not None)
             self._actions.tools["inside"].setText(thing.capitalize())
             self._actions.tools["outside"].setText(f"Not {thing}")
 
@@ -125,12 +144,13 @@ class Workbench(QWidget):
     def _escape(self) -> None:
         self.candidates.search.clear()
         self._set_comparing(False)
-        self.canvas.setFocus()
+        self._leave_case()
 
     def _turned(self) -> None:
         sheet = self._desk.current
         self.canvas.let_go()
         self.canvas.show_model(None)
+        self.canvas.annotations = []
         if sheet and self.canvas.picture:
             self._blanking.start()
         else:
@@ -147,10 +167,29 @@ class Workbench(QWidget):
         if self._desk.shown:
             self._blanking.stop()
             self.canvas.show_picture(self._desk.shown.exam.picture)
+            self._annotate()
         self._enable()
 
-    def _show_model(self) -> None:
-        self.canvas.show_model(None if self._shelf.browsing_only else self._desk.model)
+    def _annotate(self) -> None:
+        shown, recognizer, selected = self._desk.shown, self._shelf.recognizer, self.candidates.selected
+
+        def arrived(annotations: list[Annotation]) -> None:
+            if self._desk.shown and shown and self._desk.shown.exam.picture is shown.exam.picture:
+                self.canvas.annotations = annotations
+                self.canvas.update()
+
+        if shown and recognizer:
+            job = partial(recognizer.annotations, shown.exam, selected.label_id if selected else None)
+            self._shelf.tasks.run(job, arrived, key="annotations")
+
+    def _open_case(self) -> None:
+        if self.candidates.selected:
+            self._open_comparison()
+            self._side.setCurrentWidget(self.case)
+
+    def _leave_case(self) -> None:
+        self._side.setCurrentIndex(0)
+        self.canvas.setFocus()
 
     def _show_problem(self, message: str) -> None:
         self._blanking.stop()
@@ -169,10 +208,12 @@ class Workbench(QWidget):
         if self.comparison.isHidden():
             self._set_comparing(True)
             self._pair.setSizes([self._pair.width() // 2] * 2)
+            self.side_by_side.frame()
             self._update_comparison()
 
     def _set_comparing(self, comparing: bool) -> None:
         self.comparison.setVisible(comparing)
+        self.side_by_side.set_comparing(comparing)
         for tool_button in self._tool_buttons:
             tool_button.setToolButtonStyle(
                 Qt.ToolButtonStyle.ToolButtonIconOnly if comparing else Qt.ToolButtonStyle.ToolButtonTextBesideIcon

@@ -21,17 +21,18 @@ class Weights:
     def fetch(self, progress: Progress) -> Path:
         return self._in_models_folder() or self._downloaded(progress)
 
-    def _in_models_folder(self) -> Path | None:
+    def namesakes(self) -> list[Path]:
+        """The files of this name under CAVIAR_MODELS. Every model on the hub has a model.safetensors."""
         folder = os.environ.get("CAVIAR_MODELS")
-        if not folder:
-            return None
-        # The name alone proves nothing: every model on the hub has a model.safetensors.
-        namesakes = sorted(path for path in Path(folder).rglob(self.file) if path.is_file())
+        return sorted(path for path in Path(folder).rglob(self.file) if path.is_file()) if folder else []
+
+    def _in_models_folder(self) -> Path | None:
+        namesakes = self.namesakes()
         found = next((path for path in namesakes if self._matches(path)), None)
-        if found is None and Path(folder, self.file) in namesakes:
+        if found is None and (direct := Path(os.environ.get("CAVIAR_MODELS", ""), self.file)) in namesakes:
             raise DownloadError(
-                f"{Path(folder, self.file)} is damaged, or is not {self.title}: its SHA-256 should be "
-                f"{self.sha256}. Replace or remove it."
+                f"{direct} is damaged, or is not {self.title}: its SHA-256 should be {self.sha256}. "
+                "Replace or remove it."
             )
         return found
 

@@ -2,12 +2,18 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 
 class Box(NamedTuple):
     x: float
     y: float
     width: float
     height: float
+
+    @classmethod
+    def around(cls, points: np.ndarray) -> "Box":
+        return cls(*points.min(axis=0).tolist(), *np.ptp(points, axis=0).tolist())
 
     @property
     def centre(self) -> tuple[float, float]:

@@ -64,17 +64,21 @@ class Picture:
 
     def sample(self, box: Box, width: int, height: int, outside: tuple[int, int, int] | None = None) -> np.ndarray:
         """`box` resampled to this size. Past the picture lies the colour `outside`, or else its edge."""
-        step = min(box.width / width, box.height / height)
+        return self.warp(
+            np.array([[box.width / width, 0, box.x], [0, box.height / height, box.y]]), width, height, outside
+        )
+
+    def warp(
+        self, matrix: np.ndarray, width: int, height: int, outside: tuple[int, int, int] | None = None
+    ) -> np.ndarray:
+        """Like `sample`, for any affine map (2 x 3) from the result's coordinates to the picture's."""
+        step = float(np.hypot(*matrix[:, :2]).min())
         level = math.floor(math.log2(max(step, 1.0)))
         if level < self._preview_level and step > 2**self._preview_level / 1.5:
             level = self._preview_level  # A slight enlargement is not worth a second decoding.
         pixels = self._pixels(min(max(level, self._detail_level), self._level_within(1)))
-        scale_x, scale_y = pixels.shape[1] / self.width, pixels.shape[0] / self.height
-        step_x, step_y = scale_x * box.width / width, scale_y * box.height / height
-        # OpenCV counts from pixel centres.
-        to_source = np.array(
-            [[step_x, 0, scale_x * box.x + (step_x - 1) / 2], [0, step_y, scale_y * box.y + (step_y - 1) / 2]]
-        )
+        to_source = matrix * [[pixels.shape[1] / self.width], [pixels.shape[0] / self.height]]
+        to_source[:, 2] += (to_source[:, :2].sum(axis=1) - 1) / 2  # OpenCV counts from pixel centres.
         return cv2.warpAffine(
             pixels,
             to_source,

@@ -32,29 +32,33 @@ class Evidence(NamedTuple):
 @dataclass(frozen=True)
 class Calibration:
     weights: tuple[float, ...]  # of the clues, for the log odds that the gallery knows the thing
-    sharpness: tuple[float, float]  # The softmax's log gain, and what is added for one reference a class.
+    # The softmax's log gain, what is added to it for one reference a class, and the log of the power to which
+    # score deficits are raised. A power below one suits features that are sometimes far off.
+    sharpness: tuple[float, ...]
 
     def known_log_odds(self, clues: np.ndarray) -> np.ndarray:
         return clues @ np.array(self.weights)
 
-    def gain(self, clues: np.ndarray) -> np.ndarray:
-        return np.exp(self.sharpness[0] + self.sharpness[1] * clues[..., SCARCITY])
+    def shares(self, clues: np.ndarray, deficits: np.ndarray) -> np.ndarray:
+        """Of each class, given that the gallery knows the thing. `deficits` are from the best score."""
+        gain = np.exp(self.sharpness[0] + self.sharpness[1] * clues[..., SCARCITY, None])
+        odds = np.exp(-gain * deficits ** np.exp(self.sharpness[2]))
+        return odds / odds.sum(axis=-1, keepdims=True)
 
     def probabilities(self, evidence: Evidence) -> np.ndarray:
         """One for each score. What they leave of 1 is the probability of none of them."""
-        shares = np.exp(self.gain(evidence.clues) * (evidence.scores - evidence.scores[0]))
         known = 0.5 + 0.5 * np.tanh(self.known_log_odds(evidence.clues) / 2)
-        return min(known, _SUREST) * shares / shares.sum()
+        return min(known, _SUREST) * self.shares(evidence.clues, evidence.scores[0] - evidence.scores)
 
     def adjusted(self, scale: float, shift: float, sharper: float) -> Self:
         weights = scale * np.array(self.weights)
         weights[0] += shift
-        sharpness = (float(self.sharpness[0] + sharper), self.sharpness[1])
+        sharpness = (float(self.sharpness[0] + sharper), *self.sharpness[1:])
         return replace(self, weights=tuple(weights.tolist()), sharpness=sharpness)
 
     @classmethod
     def from_json(cls, stored: dict[str, list[float]]) -> Self:
-        return cls(tuple(stored["weights"]), (stored["sharpness"][0], stored["sharpness"][1]))
+        return cls(tuple(stored["weights"]), tuple(stored["sharpness"]))
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,10 @@ class Ranker(ABC):
     def refresh(self, label: int) -> None:  # noqa: B027
         """The members of this one class have changed."""
 
+    def explain(self, query: np.ndarray, label: int) -> list[int]:
+        """For a ranker that votes, the rank that each voter gives this class."""
+        return []
+
     def add(self, vector: np.ndarray, label: int, weight: float = 1.0) -> int:
         """Returns the reference's row."""
         row = self.references.append(vector, label, weight)

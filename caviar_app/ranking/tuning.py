@@ -63,15 +63,15 @@ def surprise(trials: Sequence[Trial]) -> Callable[[Calibration], float]:
     """The negative log likelihood of the trials, each taken both as known and as a stranger."""
     known = np.array([trial.evidence.clues for trial in trials])
     strangers = np.array([trial.as_stranger.clues for trial in trials if trial.as_stranger]).reshape(-1, known.shape[1])
-    deficits = np.full((len(trials), max(len(trial.evidence.scores) for trial in trials)), -np.inf)
+    deficits = np.full((len(trials), max(len(trial.evidence.scores) for trial in trials)), np.inf)
     for row, trial in zip(deficits, trials, strict=True):
-        row[: len(trial.evidence.scores)] = trial.evidence.scores - trial.evidence.scores[0]
+        row[: len(trial.evidence.scores)] = trial.evidence.scores[0] - trial.evidence.scores
     true_places = [min(trial.rank, len(trial.evidence.scores)) - 1 for trial in trials]
 
     def of(calibration: Calibration) -> float:
-        shares = np.exp(calibration.gain(known)[:, None] * deficits)
+        shares = calibration.shares(known, deficits)
         # The floor keeps one mislabelled reference from flattening every answer.
-        naming = -np.log(shares[np.arange(len(trials)), true_places] / shares.sum(axis=1) + 1e-4).sum()
+        naming = -np.log(shares[np.arange(len(trials)), true_places] + 1e-4).sum()
         doubting = np.logaddexp(0, -calibration.known_log_odds(known)).sum()
         trusting = np.logaddexp(0, calibration.known_log_odds(strangers)).sum()
         return float(naming + doubting + trusting * STRANGER_SHARE / (1 - STRANGER_SHARE))

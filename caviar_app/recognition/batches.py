@@ -57,7 +57,7 @@ def enroll_all(
             picture = loading.result()
             if label is None:
                 raise CaviarError(f"{picture.name} is in no subfolder, so it has no label.")
-            added = recognizer.enroll(picture, label).added
+            added = recognizer.enroll(picture, label, unattended=True).added
         except _FATAL:
             raise
         except CaviarError as error:

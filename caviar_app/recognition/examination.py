@@ -37,11 +37,17 @@ class Work:
 
     automatic: Any
     model: Any
-    problem: str | None = None
+    problem: str | None = None  # of the latest fit
     guidance: Guidance = "none"
     marks: tuple[Mark, ...] = ()
+    awaits_point: bool = False
+    pointed: Any = None  # the machine's fit to the latest marks, before any drag
     steps: tuple[Step, ...] = ()
     started: float = field(default_factory=time.monotonic)
+
+    @property
+    def has_only_a_default(self) -> bool:
+        return self.problem is not None and self.guidance != "drawn"
 
     @property
     def seconds(self) -> float:
@@ -63,7 +69,7 @@ class Examination:
 
     @property
     def problem(self) -> str | None:
-        return self.work.problem if self.work.guidance == "none" else None
+        return self.work.problem if self.work.has_only_a_default else self.description.problem
 
     @property
     def measurements(self) -> Mapping[str, float]:

@@ -78,6 +78,9 @@ class Memory:
         members = references.members(self._classes[label_id])
         return [self.summaries[row].id for row in members[best_first(references.vectors[members] @ vector, most)]]
 
+    def explain(self, vector: np.ndarray, label_id: str) -> list[int]:
+        return self.ranker.explain(vector, self._classes[label_id]) if label_id in self._classes else []
+
     def counts(self) -> tuple[int, int]:
         """All the references that are ranked against, and those of them that the machine labelled."""
         return len(self._rows), len(self._rows) - len(self.trusted_rows())

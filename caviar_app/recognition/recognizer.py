@@ -4,14 +4,14 @@ import getpass
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from caviar_app.domains import Description, Mark, load_domain
-from caviar_app.errors import CaviarError, GalleryError, LabelConflictError
+from caviar_app.domains import Annotation, Description, Mark, load_domain
+from caviar_app.errors import CaviarError, GalleryError, LabelConflictError, NotEnrolledError
 from caviar_app.gallery import (
     Gallery,
     LogEntry,
@@ -22,10 +22,12 @@ from caviar_app.gallery import (
     new_id,
     tidy_label,
 )
+from caviar_app.gallery.erasure import erase_label
 from caviar_app.pictures import Picture, PictureSource, load_picture
 from caviar_app.progress import Progress, silent
 from caviar_app.recognition import training
 from caviar_app.recognition.examination import Examination, Work
+from caviar_app.recognition.findings import Findings
 from caviar_app.recognition.memory import Memory
 from caviar_app.recognition.refresh import refresh_vectors
 
@@ -111,7 +113,7 @@ class Recognizer:
 
     def point_at(self, exam: Examination, x: float, y: float) -> Examination:
         """Refit to the thing at this point."""
-        return self._guided(exam, [Mark(x, y)]).after("point")
+        return self._guided(exam, [*(exam.work.marks if exam.work.awaits_point else ()), Mark(x, y)]).after("point")
 
     def mark(self, exam: Examination, x: float, y: float, inside: bool = True) -> Examination:
         """Refit with one more mark that this point is, or is not, on the thing that is meant."""
@@ -126,7 +128,9 @@ class Recognizer:
         if model == exam.model:
             return self.rerank(exam)
         guidance: Any = "none" if model == exam.work.automatic else "drawn"
-        return self.resume(exam.picture, replace(exam.work, model=model, guidance=guidance, marks=())).after("drag")
+        return self.resume(
+            exam.picture, replace(exam.work, model=model, guidance=guidance, marks=(), awaits_point=False)
+        ).after("drag")
 
     def refit(self, exam: Examination) -> Examination:
         """Back to the machine's own fit."""
@@ -138,7 +142,9 @@ class Recognizer:
         picture = load_picture(picture)
         description = description or self.domain.describe(picture, work.model, work.guidance != "none")
         candidates, decision = self.catch_up().rank(description.vector)
-        if decision == "accept" and work.problem and work.guidance == "none":
+        if work.has_only_a_default:
+            decision = "unknown"
+        elif description.problem and decision == "accept":
             decision = "review"
         return Examination(picture, work, description, self.domain.extractor, candidates, decision)
 
@@ -150,9 +156,21 @@ class Recognizer:
         nearest = self.memory.nearest(exam.description.vector, label_id, most)
         return [reference for id in nearest for reference in self.gallery.references(id=id)]
 
+    def annotations(self, exam: Examination, label_id: str | None = None) -> list[Annotation]:
+        """What there is to draw beside the model, with this candidate in mind."""
+        votes = self.memory.explain(exam.description.vector, label_id) if label_id else []
+        return self.domain.annotations(exam.picture, exam.model, votes)
+
+    def findings(self, exam: Examination, label_id: str) -> Findings | None:
+        """What was last concluded about this picture and this label."""
+        for entry in reversed(self.gallery.log(picture=exam.picture.id)):
+            if entry.action == "conclude" and entry.label_id == label_id:
+                return Findings(**{field.name: entry.details[field.name] for field in fields(Findings)})
+        return None
+
     # Teaching. All of this is on disk when it returns.
 
-    def enroll(self, picture: PictureSource, label: str) -> Taught:
+    def enroll(self, picture: PictureSource, label: str, unattended: bool = False) -> Taught:
         """Add a picture with the machine's own fit. One that the gallery has already is not added again."""
         self.gallery.require_writable()
         label, picture = tidy_label(label), load_picture(picture)
@@ -167,13 +185,19 @@ class Recognizer:
             raise LabelConflictError(picture.name, self._name_of(known[0]))
         fit = self.domain.fit(picture, (), self._habits())
         if fit.problem and not self.domain.enrols_defaults:
-            raise CaviarError(f"{picture.name} was not enrolled. {fit.problem}")
+            raise NotEnrolledError(f"{picture.name} was not enrolled. {fit.problem}")
+        if fit.doubt and (unattended or fit.toss_up):
+            raise NotEnrolledError(
+                f"{picture.name} was not enrolled. {fit.doubt} Open it, and point at the one you mean."
+            )
         vector = self.domain.describe(picture, fit.model, guided=False).vector
         return Taught(self._add("enroll", picture, Work(fit.model, fit.model), vector, label, present), added=True)
 
     def confirm(self, exam: Examination, label: str, relabel: bool = False) -> Taught:
         """A new name starts a new class. Changing a name that the gallery has needs `relabel`."""
         label, bounds = tidy_label(label), exam.model.bounds()
+        if exam.work.has_only_a_default and not self.domain.enrols_defaults:
+            raise NotEnrolledError(f"{exam.picture.name} cannot be added as it is. {exam.problem}")
         present = [
             reference
             for reference in self.gallery.references(picture=exam.picture.id)
@@ -218,6 +242,25 @@ class Recognizer:
         if any(reference.replaces for reference in live):
             self._memory = Memory(self.gallery, self.domain)
 
+    def conclude(self, exam: Examination, reference: Reference, findings: Findings) -> None:
+        """Log an examiner's comparison of the examined picture with a reference. The picture is not kept."""
+        findings.check(self.domain.case_form)
+        if not self.gallery.references(id=reference.id):
+            raise CaviarError(f"{reference.picture.name} is no longer in the gallery.")
+        with self._writing():
+            self._log("conclude", exam.picture.id, reference, exam.work, model=exam.model.to_json(), **asdict(findings))
+
+    def erase(self, label: str) -> int:
+        """Remove a label for good, with every trace of it. Returns how many pictures went."""
+        found = self.gallery.find_label(label)
+        if found is None:
+            raise CaviarError(f"The gallery has no {self.domain.words.label} named “{label}”.")
+        self._unsaved_lessons.clear()
+        try:
+            return erase_label(self.gallery, found, self.operator)
+        finally:
+            self._memory = Memory(self.gallery, self.domain)
+
     def _habits(self) -> Any:
         # Enrolling a folder must not retune the ranker at every milestone on the way.
         return self.catch_up().habits if training.has_new_lessons(self.memory) else self.memory.habits
@@ -230,8 +273,11 @@ class Recognizer:
         picture, (x, y, _) = exam.picture, marks[-1]
         if not (0 <= x <= picture.width and 0 <= y <= picture.height):
             raise CaviarError(f"({x:g}, {y:g}) is outside {picture.name}, which is {picture.width} x {picture.height}.")
-        model = self.domain.fit(picture, marks, self._habits()).model
-        return self.resume(picture, replace(exam.work, model=model, guidance="pointed", marks=tuple(marks)))
+        fit = self.domain.fit(picture, marks, self._habits())
+        work = replace(
+            exam.work, model=fit.model, problem=fit.problem, awaits_point=fit.awaits_point, pointed=fit.model
+        )
+        return self.resume(picture, replace(work, guidance="pointed", marks=tuple(marks)))
 
     def _description(self, exam: Examination) -> Description:
         if exam.extractor == self.domain.extractor:
@@ -278,10 +324,12 @@ class Recognizer:
         self.gallery.pictures.put_thumbnail(reference.id, picture, work.model.bounds())
         return reference
 
-    def _log(self, action: str, picture_id: str, reference: Reference | None, work: Work | None = None) -> None:
+    def _log(
+        self, action: str, picture_id: str, reference: Reference | None, work: Work | None = None, **more: Any
+    ) -> None:
         details = {"seconds": work.seconds, "steps": [*map(asdict, work.steps)]} if work and work.steps else {}
         label_id, reference_id = (reference.label_id, reference.id) if reference else (None, None)
-        self.gallery.append_log(LogEntry(action, self.operator, picture_id, label_id, reference_id, details))
+        self.gallery.append_log(LogEntry(action, self.operator, picture_id, label_id, reference_id, details | more))
 
     @contextmanager
     def _writing(self) -> Iterator[None]:

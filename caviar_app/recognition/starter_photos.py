@@ -1,14 +1,24 @@
 """Fetching a starter gallery's photos from their owners."""
 
+import re
 import tarfile
+import zipfile
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from caviar_app.errors import DownloadError
 from caviar_app.gallery import Gallery, PictureRecord
-from caviar_app.pictures import load_picture
+from caviar_app.pictures import PICTURE_SUFFIXES, load_picture
 from caviar_app.places import cache_folder
 from caviar_app.progress import Progress
-from caviar_app.recognition.starters import PhotoArchive
+
+
+@dataclass(frozen=True)
+class PhotoArchive:
+    owner: str
+    url: str
+    hash: str
+    megabytes: int
 
 
 def absent_photos(gallery: Gallery) -> dict[str, PictureRecord]:
@@ -47,6 +57,17 @@ def download_archive(archive: PhotoArchive, progress: Progress) -> Path:
     except OSError as error:  # requests' errors are OSErrors too.
         cause = error.strerror or "the connection failed, or the server refused"
         raise DownloadError(f"The photos could not be downloaded from {archive.owner}: {cause}. Try again.") from error
+
+
+def labelled_members(archive_file: Path) -> dict[str, list[bytes]]:
+    """The pictures of a zip with a folder for each label, in the order of their numbers."""
+    found: dict[str, list[bytes]] = {}
+    with zipfile.ZipFile(archive_file) as archive:
+        paths = [PurePosixPath(name) for name in archive.namelist() if name.lower().endswith(PICTURE_SUFFIXES)]
+        for path in sorted(paths, key=lambda path: [*map(int, re.findall("[0-9]+", str(path)))]):
+            found.setdefault(path.parent.name, []).append(archive.read(str(path)))
+    archive_file.unlink()
+    return found
 
 
 def attach_photos(gallery: Gallery, archive_file: Path, progress: Progress) -> int:

@@ -12,14 +12,8 @@ def chance(probability: float) -> str:
 def verdict(exam: Examination, words: Words) -> tuple[str, str]:
     """A headline, and what to do about it."""
     if exam.problem:
-        return f"No {words.thing} found", exam.problem
+        headline, _, advice = exam.problem.partition(". ")
+        return headline, advice
     if not exam.candidates:
-        return "The gallery is empty", f"Type a name to start the first {words.label}."
-    if exam.decision == "accept":
-        return "Confident", "Check the first candidate, and confirm it."
-    if exam.decision == "review":
-        return "Needs your eye", f"Compare the candidates, or adjust the {words.model}."
-    return (
-        "Probably not in this gallery",
-        f"Adjust the {words.model}, give a new name, or choose none of these.",
-    )
+        return "The gallery is empty", f"Type a name to add the first {words.label}."
+    return getattr(words, exam.decision)

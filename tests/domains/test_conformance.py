@@ -27,7 +27,7 @@ PICTURES = {
 def domain(request):
     kind, features = request.param
     if features == "deep":
-        request.getfixturevalue("network")
+        request.getfixturevalue("face_networks" if kind.words.thing == "face" else "network")
     return kind(features)
 
 

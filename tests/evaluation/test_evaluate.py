@@ -96,7 +96,7 @@ def test_a_report_is_whole_self_contained_and_keeps_names_as_text(practice, exer
     assert ceiling.corrected == 1
     assert ceiling.machine_alone < ceiling.true_fit <= ceiling.true_features <= ceiling.true_ranking
 
-    assert page.count("<svg") == 5
+    assert page.count("<svg") == 6
     assert "<script" not in page
     assert "<i>" not in page
     assert all(source.startswith("data:") for source in re.findall(r'(?:src|href)="([^"]*)', page))

@@ -43,6 +43,7 @@ class Person:
         self.wait_until(lambda: self.window.tasks.idle)
 
     def leave(self):
+        self.bench.case.drafts.clear()
         self.window.close()
         self.window.deleteLater()
 

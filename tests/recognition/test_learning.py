@@ -11,7 +11,7 @@ from caviar_app import CaviarError, Recognizer
 from caviar_app.errors import CancelledError
 from caviar_app.evaluation.evaluate import evaluate
 from caviar_app.recognition.batches import self_label
-from reference_galleries.drawing import BY_NAME, SPECIES, Drawing
+from reference_galleries.flower_drawing import BY_NAME, SPECIES, Drawing
 from tests.support import drawn, fingerprint
 
 PROBE = drawn("Coral cup", 50)

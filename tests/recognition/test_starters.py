@@ -4,6 +4,7 @@ import http.server
 import io
 import tarfile
 import threading
+import zipfile
 
 import pytest
 from PIL import Image
@@ -12,10 +13,11 @@ from caviar_app import Recognizer
 from caviar_app.domains import load_domain
 from caviar_app.errors import DownloadError
 from caviar_app.progress import silent
+from caviar_app.recognition import starters
 from caviar_app.recognition.packs import Pack
 from caviar_app.recognition.portraits import portrait
-from caviar_app.recognition.starter_photos import absent_photos, attach_photos, download_archive
-from caviar_app.recognition.starters import GARDEN, PRACTICE, PhotoArchive, catalogue
+from caviar_app.recognition.starter_photos import PhotoArchive, absent_photos, attach_photos, download_archive
+from caviar_app.recognition.starters import GARDEN, PRACTICE, catalogue
 from tests.gallery.test_gallery import sql
 from tests.support import fingerprint
 
@@ -84,3 +86,15 @@ def test_the_photos_come_from_their_owners_and_are_checked(garden, tmp_path):
     assert garden.gallery.pictures.load(reference.picture).width == wanted[0].width
     assert portrait(garden.gallery.pictures, garden.domain, reference)[..., 0].min() > 240
     assert len(absent_photos(garden.gallery)) == 1018
+
+
+def test_orl_is_enrolled_from_its_owners_archive(shared, face_networks, tmp_path, monkeypatch):
+    with zipfile.ZipFile(tmp_path / "att_faces.zip", "w") as archive:
+        archive.writestr("README", "")
+        for path in (shared / "data/faces/orl").glob("s[12]/*.pgm"):
+            archive.write(path, f"{path.parent.name}/{path.name}")
+    monkeypatch.setattr(starters, "download_archive", lambda source, progress: tmp_path / "att_faces.zip")
+    orl = catalogue()["orl-faces"]
+    with Recognizer.open(orl.own_copy()) as recognizer:
+        assert [each.picture.name for each in recognizer.gallery.references()][:5] == [f"s1 {n}" for n in range(1, 6)]
+        assert [recognizer.examine(path).candidates[0].label for path in orl.exercises()] == ["s1", "s2"]

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from caviar_app.domains import Description, Fit, Mark, Words
+from caviar_app.domains import Description, Domain, Fit, Mark, Words
 from caviar_app.domains.flower import classic
 from caviar_app.domains.flower.cutout import cut_out
 from caviar_app.domains.flower.finder import Finder, Scope
@@ -18,17 +18,17 @@ from caviar_app.networks.dinov2_shape import WIDTH
 from caviar_app.pictures import Picture
 from caviar_app.places import RESOURCES
 from caviar_app.progress import Progress
-from caviar_app.ranking import RANKERS, unit
+from caviar_app.ranking import unit
 from caviar_app.ranking.confidence import Prior
 
-_NO_FLOWER = "No flower stands out. Click on one, or move the circle onto it."
+_NO_FLOWER = "No flower found. Click on one, or move the circle onto it."
 
 
-class FlowerDomain:
+class FlowerDomain(Domain):
     words = Words(thing="flower", model="curve", label="species", labels="species")
     feature_kinds = ("deep", "classic")
     enrols_defaults = True
-    rankers = RANKERS
+    takes_marks = True
 
     def __init__(self, features: str) -> None:
         self._features, self._deep = features, features == "deep"

@@ -51,9 +51,7 @@ class Rose:
         return [self.outline(max(360, 24 * self.petals))]
 
     def bounds(self) -> Box:
-        outline = self.outline()
-        corner = outline.min(axis=0)
-        return Box(*map(float, corner), *map(float, outline.max(axis=0) - corner))
+        return Box.around(self.outline())
 
     def mask(self, box: Box, width: int, height: int) -> np.ndarray:
         """255 inside the curve and 0 outside, for `box` resampled to this size."""

@@ -9,7 +9,7 @@ from caviar_app.domains import Mark, load_domain
 from caviar_app.domains.flower.classic import classic_vector, measure
 from caviar_app.domains.flower.rose import Rose
 from caviar_app.pictures import load_picture
-from reference_galleries.drawing import BY_NAME, SPECIES, Drawing, portrait
+from reference_galleries.flower_drawing import BY_NAME, SPECIES, Drawing, portrait
 
 
 @pytest.fixture(params=["classic", "deep"])

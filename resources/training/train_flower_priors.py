@@ -1,25 +1,19 @@
 """Fit resources/flower_prior_*.json: how sure to be, before a gallery has its own evidence.
 
-python -m resources.training.train_priors
+python -m resources.training.train_flower_priors
 
 Galleries of many sizes are drawn from the development half of Oxford 102, and asked about its other pictures.
 """
 
-import json
-from dataclasses import asdict
-
 import numpy as np
 from rich.progress import track
-from scipy.optimize import minimize
 
 from benchmarks import datasets
 from caviar_app.domains import Domain, load_domain
 from caviar_app.pictures import load_picture
-from caviar_app.places import RESOURCES
 from caviar_app.ranking import Ranker, References
-from caviar_app.ranking.confidence import CLUE_COUNT, Calibration
 from caviar_app.ranking.trials import Trial, run_trial
-from caviar_app.ranking.tuning import surprise
+from resources.training.priors import save_prior
 
 GALLERIES, QUESTIONS = 400, 30
 CLASS_COUNTS = (1, 2, 3, 5, 10, 20, 40, 80, 80, 102, 102)
@@ -57,18 +51,6 @@ def simulated_trials(kind: type[Ranker], vectors: np.ndarray, unrelated: float) 
     return trials
 
 
-def fitted(trials: list[Trial]) -> Calibration:
-    def calibration(numbers: np.ndarray) -> Calibration:
-        return Calibration(tuple(numbers[:-2].round(9).tolist()), tuple(numbers[-2:].round(9).tolist()))
-
-    cost = surprise(trials)
-    spread = np.median([trial.evidence.scores[0] - trial.evidence.scores[1] for trial in trials if trial.as_stranger])
-    start = np.array([*[0.0] * CLUE_COUNT, -np.log(spread), 0])
-    return calibration(
-        minimize(lambda numbers: cost(calibration(numbers)), start, options={"eps": 1e-5, "gtol": 0.05}).x
-    )
-
-
 def main() -> None:
     for features, duplicate in (("deep", 0.95), ("classic", 0.9997)):
         domain = load_domain("flower", features)
@@ -76,11 +58,8 @@ def main() -> None:
         first, second = vectors[:, 0, 0], vectors[:, 1, 0]
         # The closeness that the best of ten wrong classes reaches by chance.
         unrelated = round(float(np.quantile((first @ second.T)[~np.eye(len(first), dtype=bool)], 0.9)), 3)
-        calibrations = {
-            kind.name: asdict(fitted(simulated_trials(kind, vectors, unrelated))) for kind in domain.rankers
-        }
-        prior = {"unrelated": unrelated, "duplicate": duplicate, "calibrations": calibrations}
-        (RESOURCES / f"flower_prior_{features}.json").write_text(json.dumps(prior, indent=1) + "\n", encoding="utf-8")
+        trials = {kind.name: simulated_trials(kind, vectors, unrelated) for kind in domain.rankers}
+        save_prior(f"flower_prior_{features}.json", trials, unrelated, duplicate)
 
 
 if __name__ == "__main__":

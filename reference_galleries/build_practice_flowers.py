@@ -1,6 +1,6 @@
 """Draw the practice set.
 
-python -m reference_galleries.build_practice
+python -m reference_galleries.build_practice_flowers
 """
 
 import shutil
@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from reference_galleries.drawing import BY_NAME, SPECIES, Drawing, portrait
+from reference_galleries.flower_drawing import BY_NAME, SPECIES, Drawing, portrait
 
 FOLDER = Path(__file__).parent / "practice-flowers"
 

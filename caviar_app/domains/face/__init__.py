@@ -1,0 +1,1 @@
+"""Faces, seen through five points (after Zou and Nagy, and Allebach)."""

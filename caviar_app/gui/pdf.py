@@ -1,0 +1,33 @@
+"""A document as an A4 PDF."""
+
+from PySide6.QtCore import QBuffer, QMarginsF, QUrl
+from PySide6.QtGui import QPageLayout, QPageSize, QPdfWriter, QTextDocument
+
+from caviar_app.gui.widgets import to_pixmap
+from caviar_app.recognition.document import Document
+
+_STYLE = """
+body { font-size: 9pt; color: #1d2321; }
+h1 { font-size: 19pt; margin-bottom: 2px; }
+h2 { font-size: 11.5pt; color: #16795a; margin-top: 14px; margin-bottom: 3px; }
+p { margin-top: 3px; margin-bottom: 3px; white-space: pre-wrap; }
+table { border-collapse: collapse; }
+th { font-weight: normal; color: #5d6662; text-align: left; }
+th, td.cell { padding: 2px 8px 2px 0; border-bottom: 1px solid #e0ded7; }
+"""
+
+
+def to_pdf(document: Document) -> bytes:
+    file = QBuffer()
+    file.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(file)
+    writer.setPageLayout(QPageLayout(QPageSize(QPageSize.PageSizeId.A4), QPageLayout.Orientation.Portrait, QMarginsF()))
+    writer.setTitle(document.title)
+    writer.setCreator("CAVIAR")
+    text = QTextDocument()
+    text.setDefaultStyleSheet(_STYLE)
+    for name, pixels in document.pictures.items():
+        text.addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), to_pixmap(pixels).toImage())
+    text.setHtml(document.html())
+    text.print_(writer)
+    return bytes(file.data().data())

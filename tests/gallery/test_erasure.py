@@ -1,0 +1,81 @@
+import hashlib
+import json
+import unicodedata
+
+import pytest
+
+from caviar_app import CaviarError, Recognizer
+from caviar_app.gallery.erasure import erasure_mark
+from caviar_app.gallery.picture_store import PictureStore
+from caviar_app.pictures import load_picture
+from caviar_app.recognition.findings import Findings
+from reference_galleries.face_drawing import portrait
+
+NAME = "Zoë Quux"
+
+
+def everything_in(folder):
+    return b"".join(path.name.encode() + path.read_bytes() for path in folder.rglob("*") if path.is_file()).lower()
+
+
+def test_no_trace_is_left_and_everybody_else_is_whole(faces, face_exercises):
+    folder, others = faces.gallery.folder, faces.gallery.references()
+    alone = load_picture(face_exercises[3].read_bytes(), "zoë_quux_0001.jpg")
+    exam = faces.examine(alone)
+    mislabelled = faces.confirm(exam, "Drawn person A").reference
+    corrected = faces.correct(exam, exam.model.dragged("2", 500, 410))
+    own = [faces.confirm(corrected, NAME, relabel=True).reference]
+    group = faces.examine(face_exercises[1])
+    own.append(faces.confirm(group, NAME).reference)
+    companion = faces.confirm(faces.point_at(group, 780, 430), "Drawn person E").reference
+    undone = faces.confirm(faces.examine(portrait(41, 5, 240)[0]), NAME).reference
+    faces.retract(undone)
+    faces.conclude(exam, own[1], Findings("Inconclusive", remarks="a scar on the lip"))
+    note = f"Taller than {unicodedata.normalize('NFD', NAME).upper()}."
+    faces.conclude(faces.examine(portrait(41, 6, 240)[0]), others[0], Findings("Inconclusive", remarks=note))
+    (folder / "pictures" / ".killed.partial").write_bytes(alone.file_bytes())
+    traces = [b"quux", b"scar on the lip", alone.file_bytes()[900:990], group.picture.file_bytes()[900:990]]
+    traces += [each.description.vector[:16].tobytes() for each in (exam, corrected, group)]
+    traces += [text.encode() for each in (*own, undone, mislabelled) for text in (each.id, each.picture.id)]
+    traces.append(own[0].label_id.encode())
+    assert all(trace.lower() in everything_in(folder) for trace in traces)
+
+    assert faces.erase("ZOË  quux") == 3
+    assert [trace for trace in traces if trace.lower() in everything_in(folder)] == []
+    assert len(list((folder / "thumbnails").rglob("*.jpg"))) == len(others)
+    assert NAME not in [candidate.label for candidate in faces.examine(alone).candidates]
+    assert faces.memory.corrections == [companion.id]
+
+    *kept, left = faces.gallery.references()
+    assert (kept, left.id, left.picture.file) == (others, companion.id, None)
+    assert all(
+        hashlib.sha256(faces.gallery.pictures.load(each.picture).file_bytes()).hexdigest() == each.picture.id
+        for each in kept
+    )
+    record = faces.gallery.log()[-1]
+    assert (record.action, record.label_id) == ("erase", None)
+    assert {erasure_mark(own[0].label_id), erasure_mark(alone.id)} < set(record.details["marks"])
+    assert "Taller than [erased]." in json.dumps([entry.details for entry in faces.gallery.log()])
+
+
+def test_a_picture_that_was_only_mislabelled_as_them_stays(faces, face_exercises):
+    exam = faces.examine(face_exercises[0])
+    faces.confirm(exam, NAME)
+    right = faces.confirm(exam, "Drawn person C", relabel=True).reference
+    assert faces.erase(NAME) == 0
+    assert faces.gallery.pictures.has(faces.gallery.references(id=right.id)[0].picture)
+
+
+def test_an_erasure_that_fails_can_be_repeated(faces, monkeypatch):
+    def refuse(*arguments):
+        raise PermissionError(13, "Permission denied")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(PictureStore, "keep_only", refuse)
+        with pytest.raises(CaviarError, match="read-only"):
+            faces.erase("Drawn person B")
+    assert faces.erase("Drawn person B") == 2
+    with pytest.raises(CaviarError, match="no person named"):
+        faces.erase("Drawn person B")
+    with Recognizer.open(faces.gallery.folder, read_only=True) as reader:
+        assert len(reader.labels) == 11
