@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 from caviar_app.errors import CaviarError
 
 if TYPE_CHECKING:
-    from caviar_app.recognition import Candidate, Examination, Recognizer
+    from caviar_app.recognition import Candidate, Examination, Page, Recognizer
 
-__all__ = ["Candidate", "CaviarError", "Examination", "Recognizer"]
+__all__ = ["Candidate", "CaviarError", "Examination", "Page", "Recognizer"]
 
 
 def __getattr__(name: str) -> Any:

@@ -4,7 +4,7 @@ python -m reference_galleries.build_garden
 """
 
 import tomllib
-import uuid
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,15 +14,12 @@ from benchmarks import datasets
 from caviar_app.domains import load_domain
 from caviar_app.gallery import Label, PictureRecord, Reference
 from caviar_app.pictures import load_picture
-from caviar_app.recognition.packs import Pack
+from caviar_app.recognition import packs
+from caviar_app.recognition.packs import UNDATED, Pack
 from caviar_app.recognition.portraits import measure_colours
 
 HERE = Path(__file__).parent
-
-
-def stable_id(name: str) -> str:
-    """The same in every release, so that a later one can replace a copy's vectors."""
-    return uuid.uuid5(uuid.NAMESPACE_OID, f"caviar/garden-flowers/{name}").hex
+stable_id = partial(packs.stable_id, "garden-flowers")
 
 
 def main() -> None:
@@ -45,7 +42,7 @@ def main() -> None:
                     origin="starter",
                     author="Nilsback and Zisserman",
                     colours=measure_colours(picture, model),
-                    created="1970-01-01T00:00:00.000+00:00",  # Unknown; fixed so that builds repeat.
+                    created=UNDATED,
                 )
             )
     if scientific_names:

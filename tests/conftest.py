@@ -80,6 +80,24 @@ def faces(faces_folder):
 
 
 @pytest.fixture(scope="session")
+def page_exercises():
+    """Banding, clean, dust, a streak, mottle, and a new colour."""
+    return catalogue()["practice-pages"].exercises()
+
+
+@pytest.fixture
+def pages_folder(tmp_path):
+    catalogue()["practice-pages"].copy_to(tmp_path / "pages")
+    return tmp_path / "pages"
+
+
+@pytest.fixture
+def pages(pages_folder):
+    with Recognizer.open(pages_folder) as recognizer:
+        yield recognizer
+
+
+@pytest.fixture(scope="session")
 def exercises():
     """The drawn scenes: one flower, the small blue one, at a slant, and a mixed bed."""
     return catalogue()[PRACTICE].exercises()

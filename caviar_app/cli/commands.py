@@ -28,6 +28,17 @@ GalleryPath = Annotated[
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
+Dpi = Annotated[
+    float | None,
+    Option(min=140, max=1300, metavar="N", help="For pages: the scans' resolution, in place of their own."),
+]
+Overlay = Annotated[Path | None, Option(metavar="FOLDER", help="Save each picture with the answer drawn on.")]
+Settings = Annotated[
+    list[str] | None, Option("--set", metavar="NAME=N", help="A floor such as banding=0.3, or miss_rate=2 (percent).")
+]
+Rollers = Annotated[Path | None, Option(metavar="CSV", help="A table of rollers and their circumferences.")]
+
+
 def run() -> None:
     arguments = sys.argv[1:]
     commands = {command.name for command in app.registered_commands}
@@ -64,19 +75,23 @@ def enroll(
     folder: Annotated[Path, Argument(help="Pictures, in one subfolder a label.")],
     domain: Annotated[str | None, Option(help="For a new gallery. The default is flower.")] = None,
     features: Annotated[str | None, Option(help="For a new gallery: deep (the default) or classic.")] = None,
+    grades: Annotated[Path | None, Option(metavar="CSV", help="Take the labels from a table of file names.")] = None,
+    dpi: Dpi = None,
 ) -> None:
     """Add a folder of labelled pictures. The gallery is created if it is new."""
     from caviar_app.domains import load_domain
     from caviar_app.gallery import is_gallery
     from caviar_app.recognition import Recognizer
     from caviar_app.recognition.batches import enroll_all, enrolment_list
+    from caviar_app.recognition.grades import graded_pictures
 
-    pictures, gallery = enrolment_list(folder), _resolved(gallery)
+    pictures, problems = graded_pictures(grades, folder) if grades else (enrolment_list(folder), [])
+    gallery = _resolved(gallery)
     with progress_bar() as progress:
         if is_gallery(gallery):
             recognizer = Recognizer.open(gallery)
         else:
-            kind = (domain or "flower", features or "deep")
+            kind = (domain or "flower", features)
             load_domain(*kind).prepare(progress)  # A failed download must not leave a gallery of that kind behind.
             recognizer = Recognizer.create(gallery, *kind)
         with recognizer:
@@ -85,7 +100,8 @@ def enroll(
                     raise CaviarError(
                         f"{gallery} was made with --{setting} {actual}. For {asked}, start a new gallery."
                     )
-            outcome = enroll_all(recognizer, pictures, progress)
+            outcome = enroll_all(recognizer, pictures, progress, dpi)
+    outcome.problems += [(Path(), problem) for problem in problems]
     _finish(outcome)
 
 
@@ -98,9 +114,8 @@ def identify(
     top: Annotated[int, Option(min=1, metavar="K", help="How many candidates to show.")] = 3,
     at: Annotated[str | None, Option(metavar="X,Y", help="The thing at this pixel, from the top left.")] = None,
     as_json: AsJson = False,
-    overlay: Annotated[
-        Path | None, Option(metavar="FOLDER", help="Save each picture with the answer drawn on.")
-    ] = None,
+    overlay: Overlay = None,
+    dpi: Dpi = None,
 ) -> None:
     """Rank the gallery's labels for each picture. The gallery is not changed."""
     from caviar_app.cli.identify import identify_all
@@ -108,7 +123,48 @@ def identify(
 
     point = None if at is None else _point(at)
     with Recognizer.open(_resolved(gallery), read_only=True) as recognizer:
-        raise typer.Exit(0 if identify_all(recognizer, pictures, top, point, as_json, overlay) else 1)
+        raise typer.Exit(0 if identify_all(recognizer, pictures, top, point, as_json, overlay, dpi) else 1)
+
+
+@app.command("inspect")
+def inspect(
+    pages: Annotated[list[Path], Argument(metavar="PAGE...", help="Scans, or folders of them.", readable=False)],
+    dpi: Dpi = None,
+    as_json: AsJson = False,
+    overlay: Overlay = None,
+    rollers: Rollers = None,
+    settings: Settings = None,
+) -> None:
+    """Measure printed pages and list their defects. It needs no gallery."""
+    from caviar_app.cli.pages import inspect_all, parsed_settings
+
+    raise typer.Exit(0 if inspect_all(pages, dpi, as_json, overlay, parsed_settings(settings, rollers)) else 1)
+
+
+@app.command("queue")
+def queue(
+    gallery: GalleryPath,
+    folder: Annotated[Path, Argument(help="The run's scans.")],
+    dpi: Dpi = None,
+    csv: Annotated[Path | None, Option(metavar="FILE", help="Save the run as a table.")] = None,
+) -> None:
+    """Judge a folder of pages, and list those that need a person, worst first. It resumes where it stopped."""
+    from caviar_app.cli.pages import list_queue
+
+    raise typer.Exit(0 if list_queue(_resolved(gallery), folder, dpi, csv) else 1)
+
+
+@app.command("configure")
+def configure(
+    gallery: GalleryPath,
+    settings: Settings = None,
+    rollers: Rollers = None,
+    scores: Annotated[Path | None, Option(metavar="CSV", help="People's scores, by file name.")] = None,
+) -> None:
+    """Show or change a page gallery's miss rate, floors, rollers and scores."""
+    from caviar_app.cli.pages import configure_gallery, parsed_settings
+
+    raise typer.Exit(0 if configure_gallery(_resolved(gallery), parsed_settings(settings, rollers), scores) else 1)
 
 
 @app.command("adapt")
@@ -174,7 +230,7 @@ def evaluate_gallery(
         print(json.dumps(asdict(evaluation), allow_nan=False))
     else:
         lines = [f"{figure.title}: {figure.value} ({figure.detail})" for figure in report.figures]
-        print(plain("\n".join([report.subtitle, *(lines or [evaluation.why_no_accuracy or ""])])))
+        print(plain("\n".join([report.subtitle, *(lines or [report.sections[0].note])])))
     if output or not as_json:
         output = output or unused_path(Path(f"{evaluation.gallery}-evaluation.html"))
         save_html(report, output)

@@ -2,11 +2,15 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 from caviar_app.cli.overlay import save_overlay
 from caviar_app.cli.terminal import plain, progress_bar, tell
+from caviar_app.domains import Domain
+from caviar_app.domains.inspection import InspectionDomain
 from caviar_app.errors import CaviarError
-from caviar_app.pictures import expand_folders
+from caviar_app.pictures import Picture, expand_folders
+from caviar_app.pictures.scans import Page
 from caviar_app.recognition import Examination, Recognizer
 from caviar_app.recognition.batches import read_ahead
 from caviar_app.recognition.wording import chance, verdict
@@ -19,6 +23,7 @@ def identify_all(
     at: tuple[float, float] | None = None,
     as_json: bool = False,
     overlay: Path | None = None,
+    dpi: float | None = None,
 ) -> bool:
     """Whether every picture could be done."""
     paths, problems = expand_folders(pictures)
@@ -27,20 +32,37 @@ def identify_all(
     all_done = not problems
     with progress_bar() as progress:
         recognizer.prepare(progress)
-        for path, loading in zip(paths, read_ahead(paths, "Identifying", progress), strict=True):
+        domain = recognizer.domain
+        sources = [(path, source) for path in paths for source in domain.sources_in(path, dpi)]
+        loadings = read_ahead([source for _, source in sources], domain.load, "Identifying", progress)
+        for (path, source), loading in zip(sources, loadings, strict=True):
             try:
+                require_measurable(domain, loading.result())
                 exam = recognizer.examine(loading.result())
                 exam = recognizer.point_at(exam, *at) if at else exam
                 print(
-                    _json_line(path, exam, top) if as_json else plain(_text(path, exam, top, recognizer)),
+                    _json_line(source, exam, top) if as_json else plain(_text(source, exam, top, recognizer)),
                     flush=True,
                 )
                 if overlay:
-                    save_overlay(exam, overlay, top)
+                    save_overlay(exam.picture, exam.model, _chances(exam, top), overlay)
             except CaviarError as error:
                 tell(located(path, str(error)))
                 all_done = False
     return all_done
+
+
+def require_measurable(domain: Domain, picture: Picture) -> None:
+    if isinstance(domain, InspectionDomain) and (problem := domain.unmeasurable(picture)):
+        raise CaviarError(f"{picture.name}: {problem} Use --dpi.")
+
+
+def whereabouts(source: Path | Page) -> dict[str, Any]:
+    return {"picture": str(source)} | ({"page": source.number} if isinstance(source, Page) and source.number else {})
+
+
+def heading(source: Path | Page) -> str:
+    return ", page ".join(map(str, whereabouts(source).values()))
 
 
 def located(path: Path, problem: str) -> str:
@@ -48,14 +70,14 @@ def located(path: Path, problem: str) -> str:
     return problem if path.parent == Path() else f"{problem} (in {path.parent})"
 
 
-def _json_line(path: Path, exam: Examination, top: int) -> str:
+def _json_line(source: Path | Page, exam: Examination, top: int) -> str:
     candidates = [
         {"label": candidate.label, "score": candidate.score, "probability": candidate.probability}
         for candidate in exam.candidates[:top]
     ]
     return json.dumps(
         {
-            "picture": str(path),
+            **whereabouts(source),
             "model": exam.model.to_json(),
             "measurements": exam.measurements,
             "candidates": candidates,
@@ -66,11 +88,12 @@ def _json_line(path: Path, exam: Examination, top: int) -> str:
     )
 
 
-def _text(path: Path, exam: Examination, top: int, recognizer: Recognizer) -> str:
+def _text(source: Path | Page, exam: Examination, top: int, recognizer: Recognizer) -> str:
     headline, _ = verdict(exam, recognizer.domain.words)
+    return "\n  ".join([f"{heading(source)}: {headline}", *_chances(exam, top)])
+
+
+def _chances(exam: Examination, top: int) -> list[str]:
     rows = [(candidate.probability, candidate.label) for candidate in exam.candidates[:top]]
-    lines = [
-        f"  {chance(probability):>4}  {name}"
-        for probability, name in (*rows, (exam.none_probability, "(not in the gallery)"))
-    ]
-    return "\n".join([f"{path}: {headline}", *lines])
+    rows += [] if exam.reason else [(exam.none_probability, "(not in the gallery)")]
+    return [f"{chance(probability):>4}  {name}" for probability, name in rows]

@@ -3,7 +3,7 @@
 from importlib.metadata import entry_points
 
 from caviar_app.domains.domain import Annotation, CaseForm, Description, Domain, Fit, Words
-from caviar_app.domains.model import Control, Handle, Mark, Model
+from caviar_app.domains.model import Control, Handle, Itemised, Mark, Model, Part
 from caviar_app.errors import CaviarError
 
 _GROUP = "caviar.domains"
@@ -16,8 +16,10 @@ __all__ = [
     "Domain",
     "Fit",
     "Handle",
+    "Itemised",
     "Mark",
     "Model",
+    "Part",
     "Words",
     "domain_names",
     "load_domain",
@@ -28,11 +30,14 @@ def domain_names() -> list[str]:
     return sorted(entry_points(group=_GROUP).names)
 
 
-def load_domain(name: str, features: str) -> Domain:
+def load_domain(name: str, features: str | None = None) -> Domain:
     found = entry_points(group=_GROUP, name=name)
     if not found:
         raise CaviarError(f"No domain named “{name}” is installed. There is: {', '.join(domain_names())}.")
     kind: type[Domain] = found[name].load()
+    features = features or kind.feature_kinds[0]
     if features not in kind.feature_kinds:
         raise CaviarError(f"The {name} domain has {' or '.join(kind.feature_kinds)} features, not “{features}”.")
-    return kind(features)
+    domain = kind(features)
+    domain.features = features
+    return domain

@@ -3,12 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 import numpy as np
 
 from caviar_app.domains.model import Mark, Model
-from caviar_app.pictures import Picture
+from caviar_app.pictures import Picture, load_picture
 from caviar_app.progress import Progress
 from caviar_app.ranking import RANKERS, Ranker
 from caviar_app.ranking.confidence import Prior
@@ -74,6 +75,7 @@ class Domain(ABC):
     case_form: ClassVar[CaseForm | None] = None
 
     rankers: tuple[type[Ranker], ...] = RANKERS  # the default first
+    features: str  # the kind in use
     extractor: str  # Changes whenever the vectors do.
     dimensions: int
     lesson_extractor: str
@@ -110,6 +112,21 @@ class Domain(ABC):
     @abstractmethod
     def restore(self, stored: Mapping[str, Any]) -> Model:
         """The inverse of `Model.to_json`."""
+
+    def load(self, source: Any, name: str = "") -> Picture:
+        return load_picture(source, name)
+
+    def sources_in(self, path: Path, dpi: float | None = None) -> Sequence[Any]:
+        """What `load` takes, for each picture in a file."""
+        return [path]
+
+    def label_for(self, name: str) -> str:
+        """A domain with fixed labels gives their spelling, and refuses any other."""
+        return name
+
+    def completed(self, picture: Picture, before: Any, after: Any, habits: Any) -> Model:
+        """A corrected model, with whatever follows from the correction."""
+        return after
 
     def annotations(self, picture: Picture, model: Any, votes: Sequence[int]) -> list[Annotation]:
         """`votes` is what the ranker's `explain` says of the selected candidate."""

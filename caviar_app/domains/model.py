@@ -1,7 +1,7 @@
 """What a visible model offers, so that one canvas can edit every domain's."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, Protocol, Self
+from typing import Any, Literal, NamedTuple, Protocol, Self, runtime_checkable
 
 import numpy as np
 
@@ -24,6 +24,18 @@ class Handle:
     y: float
     role: Literal["move", "size", "turn", "slant", "point"]  # A point is placed exactly, under a magnifier.
     nudge: float | None = None  # How many of the picture's pixels an arrow key moves it, if not by the zoom.
+    part: str | None = None  # It is shown only while this part is selected.
+
+
+@dataclass(frozen=True)
+class Part:
+    """One of the things that an itemised model lists."""
+
+    key: str
+    kind: str
+    detail: str
+    box: Box
+    kinds: tuple[str, ...] = ()  # What it could be called instead. One with none is a region that holds others.
 
 
 @dataclass(frozen=True)
@@ -58,3 +70,20 @@ class Model(Protocol):
         """The nearest model that is usable on a picture of this size. Nonsense raises CaviarError."""
 
     def to_json(self) -> dict[str, Any]: ...
+
+
+@runtime_checkable
+class Itemised(Model, Protocol):
+    """A model that is a list of boxes, which a person can add to and strike from."""
+
+    @property
+    def per_mm(self) -> float:
+        """The picture's pixels to a millimetre."""
+
+    def parts(self) -> list[Part]: ...
+
+    def with_part(self, kind: str, box: Box) -> Self: ...
+
+    def without_part(self, key: str) -> Self: ...
+
+    def with_kind(self, key: str, kind: str) -> Self: ...

@@ -1,6 +1,7 @@
 """Everything that can be measured of one gallery."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from caviar_app.evaluation.accuracy import (
     Accuracy,
@@ -32,6 +33,7 @@ class Evaluation:
     growth: list[tuple[int, float]] = field(default_factory=list)
     rankers: list[RankerResult] = field(default_factory=list)
     ceiling: Ceiling | None = None
+    judge: dict[str, Any] | None = None  # in place of the rest, for a domain that has its own
 
 
 def evaluate(recognizer: Recognizer, progress: Progress = silent) -> Evaluation:
@@ -48,6 +50,8 @@ def evaluate(recognizer: Recognizer, progress: Progress = silent) -> Evaluation:
         machine_labelled=memory.counts()[1],
         usage=measure_usage(recognizer.gallery.log()),
     )
+    if memory.judge:
+        return replace(basics, ranker="a cost-sensitive SVM", judge=memory.judge.figures())
     questions = held_out.questions(MOST_QUESTIONS)
     if basics.labels < 2 or not questions:
         return replace(basics, why_no_accuracy=_why_not(basics))

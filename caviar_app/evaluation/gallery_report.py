@@ -5,11 +5,11 @@ from itertools import pairwise
 from caviar_app.evaluation.accuracy import Accuracy
 from caviar_app.evaluation.ceiling import Ceiling
 from caviar_app.evaluation.evaluate import Evaluation
-from caviar_app.evaluation.report import Axis, Figure, Pair, Plot, Report, Section, Series, counted, percent
 from caviar_app.evaluation.statistics import Share
 from caviar_app.evaluation.usage import Usage
 from caviar_app.recognition import Recognizer
 from caviar_app.recognition.portraits import portrait
+from caviar_app.report import Axis, Figure, Pair, Plot, Report, Section, Series, counted, percent
 
 
 def gallery_report(evaluation: Evaluation, recognizer: Recognizer) -> Report:
@@ -36,6 +36,8 @@ def gallery_report(evaluation: Evaluation, recognizer: Recognizer) -> Report:
             _ceiling(evaluation.ceiling, words.model),
         ]
         sections.append(_confusions(accuracy, recognizer))
+    elif judge := recognizer.memory.judge:
+        sections += judge.sections()
     else:
         sections.append(Section("Accuracy cannot be measured yet", evaluation.why_no_accuracy or ""))
     if usage:

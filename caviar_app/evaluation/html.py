@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from caviar_app.evaluation.report import Pair, Plot, Report, Section
 from caviar_app.files import save_as
 from caviar_app.places import RESOURCES
+from caviar_app.report import Pair, Plot, Report, Section
 
 _WIDTH, _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 480, 270, 62, 456, 12, 222
 _SERIES_COLOURS = 4

@@ -20,6 +20,9 @@ class Share:
     high: float
     count: int
 
+    def __float__(self) -> float:
+        return self.value
+
     @classmethod
     def of(cls, outcomes: Iterable[bool]) -> Self | None:
         listed = list(outcomes)

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from statistics import mean, median
 
-from caviar_app.evaluation.report import Report, Section, counted, percent
 from caviar_app.evaluation.statistics import Share
 from caviar_app.evaluation.study import SITTINGS, Answer
+from caviar_app.report import Report, Section, counted, percent
 
 PAPER = Section(
     "Zou and Nagy's results",

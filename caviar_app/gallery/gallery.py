@@ -37,6 +37,7 @@ class Gallery:
             if not read_only:
                 held.enter_context(closing(WriterLock(self.folder)))
             self._database = held.enter_context(closing(connect(self.folder, read_only)))
+            # As they were at opening. Only "options" ever changes, and `options` reads that afresh.
             self.settings: dict[str, str] = dict(self._database.execute("SELECT key, value FROM settings"))
             if not {"domain", "features"} <= self.settings.keys():
                 raise damaged(self.folder, "it does not say what it holds")
@@ -65,6 +66,10 @@ class Gallery:
     def revision(self) -> int:
         """Changes when another process has written."""
         return self.query("PRAGMA data_version")[0][0]
+
+    def options(self) -> dict[str, Any]:
+        """What the user has set for this gallery's domain."""
+        return json.loads(dict(self.query("SELECT key, value FROM settings")).get("options", "{}"))
 
     def labels(self) -> list[Label]:
         """Those that have a reference."""
@@ -121,6 +126,14 @@ class Gallery:
     def lacks_starter_pictures(self) -> bool:
         return bool(self.query(f"{_SELECT_REFERENCES} WHERE live AND origin = 'starter' AND file IS NULL LIMIT 1"))
 
+    def labels_by_picture(self) -> dict[str, str]:
+        """The latest name that a person gave in each picture."""
+        return dict(
+            self.query(
+                "SELECT picture, name FROM refs JOIN labels ON labels.id = label WHERE live AND origin != 'machine' ORDER BY number"
+            )
+        )
+
     def log(self, picture: str | None = None) -> list[LogEntry]:
         rows = self.query(
             "SELECT action, author, picture, label, reference, details, id, time FROM log"
@@ -153,6 +166,9 @@ class Gallery:
             raise
         for file in self._unused_files:
             self.pictures.discard(file)
+
+    def put_setting(self, key: str, value: str) -> None:
+        self.query("INSERT OR REPLACE INTO settings VALUES (?, ?)", key, value)
 
     def put_label(self, name: str) -> Label:
         """The label of this name, made if it is new. One that has no references takes the new spelling."""

@@ -52,6 +52,8 @@ class Actions(QObject):
         self.self_label = make("Let the machine &label a folder…")
         self.review = make("&Review machine-labelled pictures…")
         self.get_photos = make("Get the &photos…")
+        self.options = make("&Miss rate, floors and rollers…")
+        self.scores = make("&Import scores…")
         self.erase = make("&Erase…")
         self.study = make("Run a &study…")
 
@@ -62,6 +64,7 @@ class Actions(QObject):
         self.show_model.setCheckable(True)
         self.identify_tab = make("Identify", "Ctrl+1")
         self.evaluate_tab = make("Evaluate", "Ctrl+2")
+        self.queue_tab = make("Queue", "Ctrl+3")
         self.themes = self._one_of({name: (f"{name.title()} theme",) for name in theme.CHOICES})
         self.keys = make("&Mouse and keys", "F1")
         self.about = make("&About CAVIAR")
@@ -90,9 +93,14 @@ class Actions(QObject):
                 [*self.picks, self.earlier_reference, self.later_reference, self.findings, self.escape],
                 [self.previous_picture, self.next_picture],
             ],
-            "&Gallery": [[self.enroll, self.get_photos], [self.self_label, self.review], [self.erase, self.study]],
+            "&Gallery": [
+                [self.enroll, self.get_photos],
+                [self.self_label, self.review],
+                [self.options, self.scores],
+                [self.erase, self.study],
+            ],
             "&View": [
-                [self.identify_tab, self.evaluate_tab],
+                [self.identify_tab, self.evaluate_tab, self.queue_tab],
                 [self.zoom_in, self.zoom_out, self.zoom_to_fit, self.show_model],
                 [*self.themes.values()],
             ],

@@ -3,14 +3,15 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from PySide6.QtCore import QLineF, QPointF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
-from caviar_app.domains import Annotation, Handle, Model
+from caviar_app.domains import Annotation, Handle, Itemised, Model, Part
 from caviar_app.gui import overlays
 from caviar_app.gui.desk import Desk
 from caviar_app.gui.picture_view import PictureView
 from caviar_app.gui.tasks import Tasks
+from caviar_app.pictures import Box
 
 Tool = Literal["point", "inside", "outside"]
 
@@ -33,6 +34,9 @@ class _Press:
 
 
 class Canvas(PictureView):
+    part_clicked = Signal(object)  # its key, or None
+    box_drawn = Signal(Box)
+
     def __init__(self, desk: Desk, tasks: Tasks) -> None:
         super().__init__(tasks, "Picture")
         self.setAccessibleDescription("H chooses a handle, the arrow keys move it, and Space refits at the centre.")
@@ -42,6 +46,9 @@ class Canvas(PictureView):
         self.tool: Tool = "point"
         self.takes_marks = True  # Such a model is a region, so what lies outside it is dimmed.
         self.annotations: list[Annotation] = []
+        self.part: str | None = None  # the selected one, of an itemised model
+        self.drawing = False  # whether a drag draws a new box
+        self._drawn: QRectF | None = None
         self._press: _Press | None = None
         self._hovered: str | None = None
         self._chosen: str | None = None  # for the keyboard
@@ -80,7 +87,10 @@ class Canvas(PictureView):
             super().mouseMoveEvent(event)
         elif press.moved or (event.position() - press.at).manhattanLength() >= _SLACK:
             press.moved = True
-            if press.handle:
+            if self.drawing:
+                self._drawn = QRectF(press.at, event.position()).normalized()
+                self.update()
+            elif press.handle:
                 # From the model as it was at the press, so that rounding and clamping do not pile up.
                 start = self.handle_position(press.handle)
                 if press.handle.role == "move":  # It may be held by its inside, with the centre out of view.
@@ -97,7 +107,14 @@ class Canvas(PictureView):
             return
         super().mouseReleaseEvent(event)
         press, self._press = self._press, None
-        if press and press.moved:
+        if self._drawn:
+            drawn, self._drawn = self._drawn, None
+            self.box_drawn.emit(
+                Box(*self.to_picture(drawn.topLeft()), drawn.width() / self.zoom, drawn.height() / self.zoom)
+            )
+        elif press and not press.moved and isinstance(self.model, Itemised):
+            self.part_clicked.emit(self._part_under(self.model, press.at))
+        elif press and press.moved:
             self._desk.settle()
             self.update()
         elif press and press.handle and press.handle.role == "point" and not self._only_a_default():
@@ -121,7 +138,7 @@ class Canvas(PictureView):
             self._desk.nudge(
                 self.model.dragged(handle.key, handle.x + step * direction[0], handle.y + step * direction[1])
             )
-        elif event.key() == Qt.Key.Key_Space and not event.isAutoRepeat():
+        elif event.key() == Qt.Key.Key_Space and not event.isAutoRepeat() and not handle.part:
             self._use(self.tool, handles[0].x, handles[0].y)
         else:
             super().keyPressEvent(event)
@@ -132,6 +149,11 @@ class Canvas(PictureView):
         for note in self.annotations:
             overlays.annotation(painter, note, self.polygon(note.polygon))
         super().paint_model(painter)
+        for part in self.model.parts() if isinstance(self.model, Itemised) else ():
+            if part.kinds:
+                overlays.part(painter, part.kind, self._part_rect(part), part.key == self.part)
+        if self._drawn:
+            overlays.part(painter, "", self._drawn, selected=True)
         work = self._desk.shown.exam.work if self._desk.shown else None
         for mark in work.marks if work and (self.takes_marks or work.awaits_point) else ():
             overlays.mark(painter, self.to_view(mark.x, mark.y), mark.inside)
@@ -150,8 +172,20 @@ class Canvas(PictureView):
     def _only_a_default(self) -> bool:
         return self._desk.shown is not None and self._desk.shown.exam.work.has_only_a_default
 
+    def _part_rect(self, part: Part) -> QRectF:
+        """Never too small to see or to click."""
+        box = QRectF(0, 0, max(part.box.width * self.zoom, _REACH), max(part.box.height * self.zoom, _REACH))
+        box.moveCenter(self.to_view(*part.box.centre))
+        return box
+
+    def _part_under(self, model: Itemised, point: QPointF) -> str | None:
+        """The smallest, or on a second click the next that holds it."""
+        under = [part for part in model.parts() if self._part_rect(part).contains(point)]
+        keys = [part.key for part in sorted(under, key=lambda part: (not part.kinds, part.box.area))]
+        return keys[(keys.index(self.part) + 1) % len(keys)] if self.part in keys else next(iter(keys), None)
+
     def _handles(self) -> list[Handle]:
-        return self.model.handles() if self.model else []
+        return [handle for handle in self.model.handles() if handle.part in (None, self.part)] if self.model else []
 
     def _handle_under(self, point: QPointF) -> Handle | None:
         """The nearest within reach. Anywhere else inside the outline takes hold of the whole model."""
@@ -159,7 +193,8 @@ class Canvas(PictureView):
         nearest = min(distances, key=lambda handle: distances[handle], default=None)
         if nearest and distances[nearest] <= _REACH:
             return nearest
-        inside = self.outline_path().contains(point)
+        # A part may fill the view, so only its handle moves it, and a drag anywhere else pans.
+        inside = self.part is None and self.outline_path().contains(point)
         return next((handle for handle in distances if handle.role == "move" and inside), None)
 
     def _hover(self, point: QPointF) -> None:

@@ -15,7 +15,6 @@ from caviar_app.gui.pdf import to_pdf
 from caviar_app.gui.shelf import Shelf
 from caviar_app.gui.widgets import STRETCH, ElidedLabel, button, column, panel, row, styled
 from caviar_app.recognition.case_report import case_report
-from caviar_app.recognition.document import Document
 from caviar_app.recognition.findings import LONGEST_NOTE, Findings
 
 Case = tuple[str, str]  # a picture's id and a label's
@@ -154,20 +153,20 @@ class CasePanel(QWidget):
             return
         examiner = self.examiner.text().strip()
 
-        def record() -> Document | None:
+        def record() -> None:
             if not examiner:
                 raise CaviarError("Give the examiner's name.")
             sheet.recognizer.operator = examiner
             sheet.recognizer.conclude(sheet.exam, reference, findings)
-            return case_report(sheet.recognizer, sheet.exam, reference, findings) if report_file else None
+            if report_file:
+                save_as(report_file, to_pdf(case_report(sheet.recognizer, sheet.exam, reference, findings)))
 
-        def recorded(document: Document | None) -> None:
+        def recorded(_: None) -> None:
             if self.drafts.get(case) == findings:
                 del self.drafts[case]
-            self.saved.emit("The findings are recorded.")
-            if document and report_file:
-                saving = partial(save_as, report_file, to_pdf(document))
-                self._shelf.tasks.run(saving, lambda _: self.saved.emit(f"Recorded, and saved as {report_file.name}."))
+            self.saved.emit(
+                f"Recorded, and saved as {report_file.name}." if report_file else "The findings are recorded."
+            )
 
         self._desk.settle()
         self._shelf.tasks.run(record, recorded)

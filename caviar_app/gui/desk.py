@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from caviar_app.domains import Model
 from caviar_app.errors import LabelConflictError, PictureError
 from caviar_app.gui.shelf import Shelf
-from caviar_app.recognition import Examination, Recognizer
+from caviar_app.recognition import Examination, Page, Recognizer
 from caviar_app.recognition.sheet import Sheet, Shown
 
 _PAUSE_MS = 450  # Key presses closer together than this are one adjustment.
@@ -56,10 +56,10 @@ class Desk(QObject):
         self.sheets, self.outcomes, self._decisions = [], {}, []
         self.add(sheets)
 
-    def add(self, sheets: list[Sheet]) -> None:
+    def add(self, sheets: list[Sheet], turn: bool = True) -> None:
         self.sheets = self.sheets + sheets
         self.sheets_changed.emit()
-        if sheets:
+        if sheets and (turn or not self.current):
             self.turn_to(sheets[0])
 
     def step(self, by: int) -> None:
@@ -94,6 +94,19 @@ class Desk(QObject):
             model, self._moving = self.model, False
             self._pause.stop()
             self._edit(lambda recognizer, exam: recognizer.correct(exam, model))
+
+    def change(self, model: Model) -> None:
+        self.move(model)
+        self.settle()
+
+    def reopen_from(self, source: Page) -> None:
+        """The same picture, read another way."""
+        if old := self.current:
+            new = Sheet(old.recognizer, source, old.name, old.hint)
+            self.sheets = [new if sheet is old else sheet for sheet in self.sheets]
+            self._decisions = [sheet for sheet in self._decisions if sheet is not old]
+            self.sheets_changed.emit()
+            self.turn_to(new)
 
     def point_at(self, x: float, y: float) -> None:
         self._edit(lambda recognizer, exam: recognizer.point_at(exam, x, y))

@@ -23,6 +23,7 @@ FEATURES = {
     "deep": "Deep: the most accurate; a network is downloaded once",
     "classic": "Classic: the paper's; no download",
 }
+TABLES = "Tables (*.csv *.tsv *.txt);;All files (*)"
 
 
 class Dialog(QDialog):
@@ -96,10 +97,11 @@ def options(titles: Mapping[str, str]) -> QComboBox:
     return box
 
 
-class FolderField(QWidget):
-    def __init__(self, title: str, text: str = "", placeholder: str = "") -> None:
+class PathField(QWidget):
+    def __init__(self, title: str, text: str = "", placeholder: str = "", pattern: str = "") -> None:
+        """It is for a folder, unless there is a `pattern` of files."""
         super().__init__()
-        self._title = title
+        self._title, self._pattern = title, pattern
         self.edit = QLineEdit(text, placeholderText=placeholder)
         self.edit.setAccessibleName(title)
         browse = button("Choose…", self._browse)
@@ -107,12 +109,17 @@ class FolderField(QWidget):
         self.setLayout(row(self.edit, browse))
 
     @property
-    def folder(self) -> Path | None:
+    def path(self) -> Path | None:
         text = self.edit.text().strip().strip('"')  # Windows copies a path in quotes.
         return Path(text).expanduser() if text else None
 
     def _browse(self) -> None:
-        if chosen := choose_folder(self, self._title, self.edit.text()):
+        start = self.edit.text()
+        if (
+            chosen := QFileDialog.getOpenFileName(self, self._title, start, self._pattern)[0]
+            if self._pattern
+            else choose_folder(self, self._title, start)
+        ):
             self.edit.setText(str(chosen))
 
 

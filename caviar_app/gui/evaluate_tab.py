@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from caviar_app.evaluation.evaluate import evaluate
 from caviar_app.evaluation.gallery_report import gallery_report
 from caviar_app.evaluation.html import save_html
-from caviar_app.evaluation.report import Report
 from caviar_app.gui.report_view import ReportView
 from caviar_app.gui.shelf import Shelf
 from caviar_app.gui.tasks import Task
 from caviar_app.gui.widgets import ElidedLabel, button, column, row, styled
 from caviar_app.progress import Progress
 from caviar_app.recognition import Recognizer
+from caviar_app.report import Report
 
 
 class EvaluateTab(QWidget):

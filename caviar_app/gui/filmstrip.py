@@ -9,11 +9,11 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelInde
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
 
+from caviar_app.domains import Domain
 from caviar_app.gui import theme
 from caviar_app.gui.desk import Desk
 from caviar_app.gui.thumbnails import Thumbnails
 from caviar_app.gui.widgets import draw_rounded
-from caviar_app.pictures import PictureSource, load_picture
 
 Index = QModelIndex | QPersistentModelIndex
 _CELL = 76
@@ -83,7 +83,9 @@ class _Frame(QStyledItemDelegate):
         sheet, colours = index.data(Qt.ItemDataRole.UserRole), theme.colours()
         box = QRectF(option.rect.x() + 5, option.rect.y() + 5, _CELL - 10, _CELL - 10)
         painter.save()
-        draw_rounded(painter, self._thumbnails.get(sheet.key, partial(_middle, sheet.source)), box, 7)
+        draw_rounded(
+            painter, self._thumbnails.get(sheet.key, partial(_middle, sheet.recognizer.domain, sheet.source)), box, 7
+        )
         if sheet is self._desk.current:
             painter.setPen(QPen(QColor(colours.accent), 2))
             painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -102,6 +104,6 @@ class _Frame(QStyledItemDelegate):
         painter.restore()
 
 
-def _middle(source: PictureSource) -> np.ndarray:
-    picture = load_picture(source)
+def _middle(domain: Domain, source: object) -> np.ndarray:
+    picture = domain.load(source)
     return picture.sample(picture.box.square(min(picture.width, picture.height)), 2 * _CELL, 2 * _CELL)

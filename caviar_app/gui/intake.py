@@ -83,7 +83,14 @@ class Intake:
 
     def _lay(self, sources: list[Path] | list[bytes], name: str = "") -> None:
         if recognizer := self._shelf.recognizer:
-            self._desk.add([Sheet(recognizer, source, name) for source in sources])
+
+            def listed() -> list[Sheet]:
+                pages = (recognizer.domain.sources_in(each) if isinstance(each, Path) else [each] for each in sources)
+                return [Sheet(recognizer, page, name) for group in pages for page in group]
+
+            self._shelf.tasks.run(
+                listed, lambda sheets: self._desk.add(sheets) if recognizer is self._shelf.recognizer else None
+            )
         else:
             self._opener.open_starter(GARDEN, partial(self._lay, sources, name))
 

@@ -9,7 +9,6 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplicat
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabBar
 
 from caviar_app.errors import CaviarError, LabelConflictError
-from caviar_app.evaluation.report import counted
 from caviar_app.gui import dialogs, theme
 from caviar_app.gui.actions import Actions
 from caviar_app.gui.desk import Desk
@@ -18,6 +17,7 @@ from caviar_app.gui.help import show_about, show_keys
 from caviar_app.gui.intake import Intake
 from caviar_app.gui.opening import Opener
 from caviar_app.gui.preferences import Preferences
+from caviar_app.gui.queue_tab import QueueTab
 from caviar_app.gui.shelf import Shelf
 from caviar_app.gui.status import StatusStrip
 from caviar_app.gui.study_run import StudyRun
@@ -26,6 +26,7 @@ from caviar_app.gui.teaching import Teacher
 from caviar_app.gui.welcome import Welcome
 from caviar_app.gui.widgets import STRETCH, ActionButton, ElidedLabel, button, column, panel, row
 from caviar_app.gui.workbench import Workbench
+from caviar_app.report import counted
 
 
 class MainWindow(QMainWindow):
@@ -45,6 +46,7 @@ class MainWindow(QMainWindow):
             self, self.shelf, self.desk, self.opener, self.preferences, partial(self.status.say, problem=True)
         )
         self.welcome, self.evaluation = Welcome(), EvaluateTab(self.shelf)
+        self.queue = QueueTab(self.shelf, self.desk, self.preferences)
         self.workbench = Workbench(self.desk, self.shelf, self.commands)
         self._lay_out()
         self._connect()
@@ -97,6 +99,7 @@ class MainWindow(QMainWindow):
         self.tabs.setAccessibleName("Views")
         self.tabs.addTab("Identify")
         self.tabs.addTab("Evaluate")
+        self.tabs.addTab("Queue")
         self._name, self.counts = ElidedLabel(role="heading"), ElidedLabel(role="small")
         self.photos_button = button("Get the photos", self.commands.get_photos.trigger, "quiet")
         home = ActionButton(self.commands.close_gallery, "home")
@@ -111,7 +114,7 @@ class MainWindow(QMainWindow):
         header.setStretch(2, 1)
         self._header = panel(header, "header")
         self._views = QStackedWidget()
-        for view in (self.workbench, self.evaluation, self.welcome):
+        for view in (self.workbench, self.evaluation, self.queue, self.welcome):
             self._views.addWidget(view)
         layout = column(self._header, self._views, self.status, spacing=0)
         layout.setStretchFactor(self._views, 1)
@@ -136,6 +139,9 @@ class MainWindow(QMainWindow):
                 commands.study: self.study_run.offer,
                 commands.identify_tab: partial(self.tabs.setCurrentIndex, 0),
                 commands.evaluate_tab: partial(self.tabs.setCurrentIndex, 1),
+                commands.queue_tab: partial(self.tabs.setCurrentIndex, 2),
+                commands.options: self.teacher.ask_for_options,
+                commands.scores: self.teacher.ask_for_scores,
                 commands.keys: partial(show_keys, self),
                 commands.about: partial(show_about, self),
                 **{action: partial(self._choose_theme, name) for name, action in commands.themes.items()},
@@ -151,7 +157,9 @@ class MainWindow(QMainWindow):
         self.welcome.gallery_chosen.connect(self.opener.open)
         self.workbench.comparison.removal_requested.connect(self.teacher.ask_to_remove)
         self.tabs.currentChanged.connect(self._views.setCurrentIndex)
-        self.workbench.case.saved.connect(self.status.say)
+        for source in (self.workbench.case, self.workbench.grading, self.queue):
+            source.saved.connect(self.status.say)
+        self.queue.review_started.connect(partial(self.tabs.setCurrentIndex, 0))
         self.tasks.failed.connect(self.show_error)
         self.shelf.opened.connect(self._show_gallery)
         self.shelf.opened.connect(self.intake.lay_exercises)
@@ -192,12 +200,20 @@ class MainWindow(QMainWindow):
                 for action in (commands.open_pictures, commands.open_folder, commands.paste, commands.study)
             ),
             *((action, free and bool(shelf.recognizer)) for action in (commands.identify_tab, commands.evaluate_tab)),
-            *((action, teachable) for action in (commands.enroll, commands.self_label, commands.erase)),
+            *(
+                (action, teachable)
+                for action in (commands.enroll, commands.self_label, commands.erase, commands.options, commands.scores)
+            ),
             (commands.review, teachable and contents.machine_labelled > 0),
             (commands.get_photos, teachable and contents.lacks_photos),
             (commands.close_gallery, shelf.recognizer is not None),
         ):
             action.setEnabled(enabled)
+        for action in (commands.options, commands.scores, commands.queue_tab):
+            action.setVisible(shelf.inspection is not None)
+        for action in (commands.self_label, commands.review):
+            action.setVisible(shelf.inspection is None)
+        self.tabs.setTabVisible(2, shelf.inspection is not None)
         self.tabs.setVisible(free)
         self.photos_button.setVisible(commands.get_photos.isEnabled())
         if shelf.recognizer:
@@ -215,7 +231,7 @@ class MainWindow(QMainWindow):
         parts += [self.shelf.recognizer.gallery.title] if self.shelf.recognizer else []
         # Qt takes [*] in a title for the place of the "modified" mark.
         self.setWindowTitle(" \N{EN DASH} ".join([*parts, "CAVIAR"]).replace("[*]", "[*][*]"))
-        if self.desk.current:
+        if self.desk.current and not self.queue.is_feeding:
             self.tabs.setCurrentIndex(0)
 
     def _announce(self, label: str | None) -> None:

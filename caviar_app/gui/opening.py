@@ -57,20 +57,29 @@ class Opener:
             self.open(folder)
 
     def ask_for_new(self, enroll: Callable[[Path], object]) -> None:
-        pictures = dialogs.FolderField("The folder of pictures", placeholder="None: start empty")
-        place = dialogs.FolderField("The folder to keep the gallery in", str(home_folder() / "galleries"))
+        pictures = dialogs.PathField("The folder of pictures", placeholder="None: start empty")
+        place = dialogs.PathField("The folder to keep the gallery in", str(home_folder() / "galleries"))
         name, features = (
             QLineEdit(placeholderText="My gallery", maxLength=60),
             dialogs.options(dialogs.FEATURES),
         )
         domain = dialogs.options({name: name.capitalize() for name in domain_names()})
         domain.setCurrentIndex(domain.findData("flower"))
+        domain.currentIndexChanged.connect(
+            lambda: features.setEnabled(len(load_domain(domain.currentData()).feature_kinds) > 1)
+        )
         pictures.edit.textChanged.connect(lambda text: name.setPlaceholderText(Path(text).name or "My gallery"))
 
         def create() -> None:
             title = _folder_name(name.text() or name.placeholderText())
-            folder = unused_path((place.folder or home_folder() / "galleries") / title)
-            self.create(folder, domain.currentData(), features.currentData(), pictures.folder, enroll)
+            folder = unused_path((place.path or home_folder() / "galleries") / title)
+            self.create(
+                folder,
+                domain.currentData(),
+                features.currentData() if features.isEnabled() else None,
+                pictures.path,
+                enroll,
+            )
 
         fields = {
             "Pictures": pictures,
@@ -88,7 +97,7 @@ class Opener:
         self,
         folder: Path,
         domain: str,
-        features: str,
+        features: str | None,
         pictures: Path | None,
         enroll: Callable[[Path], object],
     ) -> None:

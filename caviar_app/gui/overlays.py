@@ -43,6 +43,22 @@ def annotation(painter: QPainter, note: Annotation, polygon: QPolygonF) -> None:
         painter.restore()
 
 
+def part(painter: QPainter, kind: str, box: QRectF, selected: bool) -> None:
+    colour = _ACTIVE if selected else QColor("#ff6b57")
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for pen in (QPen(QColor(12, 16, 14, 120), 3.5), QPen(colour, 1.6)):
+        painter.setPen(pen)
+        painter.drawRect(box)
+    if kind:
+        metrics = painter.fontMetrics()
+        tag = QRectF(
+            box.x() + 9, box.y() - metrics.height() - 6, metrics.horizontalAdvance(kind) + 10, metrics.height() + 2
+        )
+        painter.fillRect(tag, colour)
+        painter.setPen(_INK)
+        painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, kind)
+
+
 def mark(painter: QPainter, point: QPointF, inside: bool) -> None:
     box = QRectF(-8, -8, 16, 16).translated(point)
     painter.setPen(QPen(_WHITE, 1.2))

@@ -3,8 +3,8 @@
 from PySide6.QtCore import QBuffer, QMarginsF, QUrl
 from PySide6.QtGui import QPageLayout, QPageSize, QPdfWriter, QTextDocument
 
-from caviar_app.gui.widgets import to_pixmap
-from caviar_app.recognition.document import Document
+from caviar_app.document import Document
+from caviar_app.gui.widgets import to_image
 
 _STYLE = """
 body { font-size: 9pt; color: #1d2321; }
@@ -18,6 +18,7 @@ th, td.cell { padding: 2px 8px 2px 0; border-bottom: 1px solid #e0ded7; }
 
 
 def to_pdf(document: Document) -> bytes:
+    """It uses no widget or pixmap, so any thread may call it."""
     file = QBuffer()
     file.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(file)
@@ -27,7 +28,7 @@ def to_pdf(document: Document) -> bytes:
     text = QTextDocument()
     text.setDefaultStyleSheet(_STYLE)
     for name, pixels in document.pictures.items():
-        text.addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), to_pixmap(pixels).toImage())
+        text.addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), to_image(pixels))
     text.setHtml(document.html())
     text.print_(writer)
     return bytes(file.data().data())

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QImage,
@@ -16,15 +16,17 @@ from PySide6.QtGui import (
     QPixmap,
     QPolygonF,
     QResizeEvent,
+    QTransform,
     QWheelEvent,
 )
 from PySide6.QtWidgets import QWidget
 
 from caviar_app.domains import Model
+from caviar_app.domains.inspection import Layer
 from caviar_app.gui import theme
 from caviar_app.gui.tasks import Tasks
 from caviar_app.gui.widgets import to_pixmap
-from caviar_app.pictures import Picture
+from caviar_app.pictures import Box, Picture
 
 _MARGIN = 18
 _CLOSEST = 24.0  # screen pixels to one of the picture's
@@ -45,7 +47,8 @@ class PictureView(QWidget):
         self.tone = (0.0, 0.0)  # brightness and contrast, -1 to 1. They change only what is on the screen.
         self.zoom, self._origin = 1.0, QPointF()
         self._fitted, self._wants_detail = True, False
-        self._pixmap = QPixmap()
+        self._pixmap = self._preview = QPixmap()
+        self._layer: tuple[QPixmap, Box] | None = None
         self._backdrop: tuple[object, QPixmap] = (None, QPixmap())
         self._panning_from: QPointF | None = None
 
@@ -53,12 +56,17 @@ class PictureView(QWidget):
         self.message = message
         if picture is not self.picture:
             self.picture, self._wants_detail = picture, False
-            self._pixmap = to_pixmap(picture.preview) if picture else QPixmap()
+            self._pixmap = self._preview = to_pixmap(picture.preview) if picture else QPixmap()
+            self._layer = None
             self.fit()
         self.update()
 
     def show_model(self, model: Model | None) -> None:
         self.model = model
+        self.update()
+
+    def show_layer(self, layer: Layer | None) -> None:
+        self._layer = (to_pixmap(layer.pixels), layer.box) if layer else None
         self.update()
 
     def set_tone(self, brightness: float, contrast: float) -> None:
@@ -191,18 +199,33 @@ class PictureView(QWidget):
     def _scaled_picture(self) -> QPixmap:
         """Kept from frame to frame, so that a drag only draws the model."""
         ratio, target = self.devicePixelRatioF(), self.picture_rect()
-        state = (self.size(), ratio, target, self._pixmap.cacheKey(), theme.colours().stage, self.tone)
+        state = (
+            self.size(),
+            ratio,
+            target,
+            self._pixmap.cacheKey(),
+            theme.colours().stage,
+            self.tone,
+            self._layer and self._layer[0].cacheKey(),
+        )
         if state != self._backdrop[0]:
             backdrop = QPixmap(self.size() * ratio)
             backdrop.setDevicePixelRatio(ratio)
             backdrop.fill(QColor(theme.colours().stage))
             if self.picture:
-                pixmap, smooth = self._pixmap, Qt.TransformationMode.SmoothTransformation
-                if pixmap.width() > 2 * target.width() * ratio:  # The painter alone would skip pixels.
-                    pixmap = pixmap.scaledToWidth(max(1, round(target.width() * ratio)), smooth)
                 with QPainter(backdrop) as painter:
-                    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-                    painter.drawPixmap(target, pixmap, QRectF(pixmap.rect()))
+                    sharp = (
+                        self._pixmap.width() > self._preview.width() and target.width() * ratio > self._preview.width()
+                    )
+                    _draw_smoothly(painter, self._pixmap if sharp else self._preview, target, QRectF(self.rect()))
+                    if self._layer:
+                        box = self._layer[1]
+                        _draw_smoothly(
+                            painter,
+                            self._layer[0],
+                            QRectF(self.to_view(box.x, box.y), QSizeF(*box[2:]) * self.zoom),
+                            QRectF(self.rect()),
+                        )
                     if any(self.tone):
                         painter.setClipRect(target)
                         painter.drawImage(0, 0, _toned(backdrop.toImage(), *self.tone))
@@ -216,3 +239,19 @@ def _toned(image: QImage, brightness: float, contrast: float) -> QImage:
     values = np.frombuffer(image.bits(), np.uint8)
     values[:] = table[values]
     return image
+
+
+def _draw_smoothly(painter: QPainter, pixmap: QPixmap, target: QRectF, view: QRectF) -> None:
+    """The painter alone skips pixels as it shrinks, which turns a halftone into false bands."""
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+    across, down = pixmap.width() / target.width(), pixmap.height() / target.height()
+    shrink = across / painter.device().devicePixelRatioF()
+    if shrink > 1.2:
+        inward = QTransform.fromScale(across, down).translate(-target.x(), -target.y())
+        seen = inward.mapRect(target & view).toAlignedRect() & pixmap.rect()
+        if seen.isEmpty():
+            return
+        size = (seen.size() / shrink).expandedTo(QSize(1, 1))
+        pixmap = pixmap.copy(seen).scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
+        target = inward.inverted()[0].mapRect(QRectF(seen))
+    painter.drawPixmap(target, pixmap, QRectF(pixmap.rect()))

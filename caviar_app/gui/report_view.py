@@ -3,9 +3,10 @@
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QGridLayout, QLayout, QScrollArea, QWidget
 
-from caviar_app.evaluation.report import Figure, Pair, Plot, Report, Section
 from caviar_app.gui import theme
+from caviar_app.gui.charts import chart
 from caviar_app.gui.widgets import STRETCH, ElidedLabel, Square, column, grid, label, panel, row
+from caviar_app.report import Figure, Pair, Report, Section
 
 _PAIR_SIDE = 128
 
@@ -71,7 +72,7 @@ def _section(section: Section) -> QWidget:
         column(label(section.title, "heading"), label(section.note, "muted", wrap=True), spacing=3)
     ]
     if section.plot:
-        parts.append(_plot(section.plot, section.title))
+        parts.append(chart(section.plot, section.title))
     if section.table:
         parts.append(_table(section.table))
     if section.pairs:
@@ -102,42 +103,3 @@ def _pair(pair: Pair) -> QLayout:
         caption.setFixedWidth(_PAIR_SIDE)
         halves.append(column(Square(_PAIR_SIDE, name, pixels), caption, spacing=3))
     return column(row(*halves, STRETCH, spacing=6), label(pair.caption, "small"), spacing=0)
-
-
-def _plot(plot: Plot, title: str) -> QLayout:
-    import pyqtgraph  # Slow to import, and most starts never plot.
-
-    colours = theme.colours()
-    chart = pyqtgraph.PlotWidget(background=colours.surface, enableMenu=False)
-    chart.setAccessibleName(title)
-    chart.setFixedHeight(230)
-    chart.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    chart.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)  # The wheel scrolls the page.
-    chart.hideButtons()
-    chart.getPlotItem().setContentsMargins(0, 8, 16, 0)
-    for number, (side, axis) in enumerate((("bottom", plot.x), ("left", plot.y))):
-        ticks, ruler = plot.ticks(number), chart.getAxis(side)
-        ruler.setTicks([ticks, []])
-        ruler.setPen(colours.line)
-        ruler.setTextPen(colours.muted)
-        ruler.setStyle(tickLength=0, tickTextOffset=6, hideOverlappingLabels=False)
-        ruler.enableAutoSIPrefix(False)
-        ruler.setLabel(axis.title)
-        chart.setRange(**{("xRange", "yRange")[number]: (ticks[0][0], ticks[-1][0])}, padding=0.03)
-    for height, _ in plot.ticks(1):
-        chart.addLine(y=height, pen=colours.line)
-    inks = [colours.accent, colours.caution, colours.focus, colours.danger]
-    legend: list[QWidget] = []
-    for series in plot.series:
-        ink = colours.faint if series.guide else inks[len(legend) % len(inks)]
-        pen = pyqtgraph.mkPen(
-            ink,
-            width=1 if series.guide else 2,
-            style=Qt.PenStyle.DashLine if series.guide else Qt.PenStyle.SolidLine,
-        )
-        dots = {"symbol": "o", "symbolSize": 6, "symbolBrush": ink, "symbolPen": None} if series.has_dots else {}
-        chart.plot(*map(list, zip(*series.points, strict=True)), pen=pen, antialias=True, **dots)
-        if series.name:
-            legend.append(label(f"● {series.name}"))
-            legend[-1].setStyleSheet(f"color: {ink}")
-    return column(chart, row(*legend, STRETCH, spacing=14), spacing=2)

@@ -6,6 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
+from caviar_app.domains.inspection import InspectionDomain
 from caviar_app.gallery import Label, Reference
 from caviar_app.gui.tasks import Task, Tasks
 from caviar_app.gui.thumbnails import Thumbnails
@@ -43,6 +44,11 @@ class Shelf(QObject):
     @property
     def writable(self) -> bool:
         return self.recognizer is not None and not self.recognizer.gallery.read_only
+
+    @property
+    def inspection(self) -> InspectionDomain | None:
+        domain = self.recognizer.domain if self.recognizer else None
+        return domain if isinstance(domain, InspectionDomain) else None
 
     def hold(self, recognizer: Recognizer | None, close: Callable[[], None] | None = None) -> None:
         """Take over this recognizer, and close the last. `close` replaces the recognizer's own."""
@@ -104,7 +110,7 @@ class Shelf(QObject):
         def trained(training: Training) -> None:
             self._training = None
             if recognizer is self.recognizer:
-                self.tasks.run(training.apply)
+                self.tasks.run(training.apply, lambda _: self.learned.emit() if self.inspection else None)
             self._train()
 
         def stopped(error: Exception) -> None:

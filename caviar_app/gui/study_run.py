@@ -46,18 +46,22 @@ class StudyRun(QObject):
 
     def offer(self) -> None:
         pictures, participant = (
-            dialogs.FolderField("The study's pictures"),
+            dialogs.PathField("The study's pictures"),
             QLineEdit(maxLength=60, placeholderText="Anonymous"),
         )
         sitting = dialogs.options(
             {name: f"{name}: {experiments[0].description}" for name, experiments in SITTINGS.items()}
         )
         features = dialogs.options(dialogs.FEATURES)
-        domain = self._shelf.recognizer.gallery.settings["domain"] if self._shelf.recognizer else "flower"
+        domain = (
+            self._shelf.recognizer.gallery.settings["domain"]
+            if self._shelf.recognizer and not self._shelf.inspection
+            else "flower"
+        )
 
         def start() -> None:
             self.start(
-                pictures.folder,
+                pictures.path,
                 sitting.currentData(),
                 domain,
                 features.currentData(),

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QWidget
 
 from caviar_app.gallery import Reference
 from caviar_app.gui import dialogs
@@ -14,6 +14,7 @@ from caviar_app.pictures import pictures_in
 from caviar_app.progress import Progress
 from caviar_app.recognition import Recognizer
 from caviar_app.recognition.batches import Outcome, enroll_all, enrolment_list, self_label
+from caviar_app.recognition.grades import import_scores
 from caviar_app.recognition.starter_photos import attach_photos, download_archive
 
 
@@ -54,6 +55,54 @@ class Teacher:
             text,
             {"Remove": partial(self._teach, remove), "Keep": None},
         )
+
+    def ask_for_options(self) -> None:
+        domain = self._shelf.inspection
+        if not domain:
+            return
+        numbers = {
+            key: QDoubleSpinBox(
+                suffix=f" {option.unit}", minimum=option.lowest, maximum=option.highest, singleStep=option.default / 10
+            )
+            for key, option in domain.options.items()
+        }
+        for key, box in numbers.items():
+            box.setValue(domain.setting(key))
+        tables = {
+            key: dialogs.PathField(
+                title, placeholder="As before" if key in domain.settings else "None", pattern=dialogs.TABLES
+            )
+            for key, title in domain.tables.items()
+        }
+
+        def save() -> None:
+            settings = {key: box.value() for key, box in numbers.items()} | {
+                key: field.path for key, field in tables.items() if field.path
+            }
+
+            def configure(recognizer: Recognizer, progress: Progress) -> str:
+                recognizer.configure(**settings)
+                return "Saved. Floors and rollers apply to pages that are opened or refitted from now on."
+
+            self._teach(configure)
+
+        fields = {domain.options[key].title.removeprefix("The ").capitalize(): box for key, box in numbers.items()}
+        text = "The miss rate is the share of bad pages that you can bear to let through. Below its floor, a defect is not listed."
+        dialogs.ask(
+            self._window,
+            "Miss rate, floors and rollers",
+            text,
+            {"Cancel": None, "Save": save},
+            dialogs.form(fields | {domain.tables[key]: field for key, field in tables.items()}),
+        )
+
+    def ask_for_scores(self) -> None:
+        def take(recognizer: Recognizer, progress: Progress) -> Outcome:
+            count, problems = import_scores(recognizer, Path(name))
+            return Outcome(added=count, noun="score", problems=[(Path(name), problem) for problem in problems])
+
+        if name := QFileDialog.getOpenFileName(self._window, "A table of file names and scores", "", dialogs.TABLES)[0]:
+            self._teach(take)
 
     def ask_to_erase(self) -> None:
         names = dialogs.options({"": "Choose…"} | {label.name: label.name for label in self._shelf.contents.labels})
@@ -102,7 +151,7 @@ class Teacher:
             if isinstance(outcome, Outcome) and (outcome.problems or offer_review):
                 lines = [f"{problem} (in {path.parent})" for path, problem in outcome.problems]
                 answers = {"Close": None, "Review them": self.review} if offer_review and outcome.added else None
-                title = "The machine has labelled the folder" if offer_review else "Some files were not added"
+                title = "The machine has labelled the folder" if offer_review else "Some were not added"
                 dialogs.ask(self._window, title, outcome.summary(), answers, dialogs.listing(lines) if lines else None)
 
         def stopped(error: Exception) -> None:

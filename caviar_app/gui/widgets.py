@@ -127,10 +127,20 @@ def panel(layout: QLayout, role: str = "") -> QWidget:
     return result
 
 
-def to_pixmap(pixels: np.ndarray) -> QPixmap:
+def to_image(pixels: np.ndarray) -> QImage:
     pixels = np.ascontiguousarray(pixels)
-    height, width = pixels.shape[:2]
-    return QPixmap.fromImage(QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888))
+    height, width, channels = pixels.shape
+    given, kept = (
+        (QImage.Format.Format_RGB888, QImage.Format.Format_RGB32)
+        if channels == 3
+        else (QImage.Format.Format_RGBA8888, QImage.Format.Format_ARGB32_Premultiplied)
+    )
+    # The conversion copies, so the image does not go on using the array's memory.
+    return QImage(pixels.data, width, height, channels * width, given).convertToFormat(kept)
+
+
+def to_pixmap(pixels: np.ndarray) -> QPixmap:
+    return QPixmap.fromImage(to_image(pixels))
 
 
 def draw_rounded(painter: QPainter, pixmap: QPixmap | None, box: QRectF, radius: float) -> None:

@@ -15,7 +15,9 @@ from caviar_app.gui.case_panel import CasePanel
 from caviar_app.gui.compare import ComparePane
 from caviar_app.gui.desk import Desk
 from caviar_app.gui.filmstrip import Filmstrip
+from caviar_app.gui.grading_panel import GradingPanel
 from caviar_app.gui.inspector import Inspector
+from caviar_app.gui.layer_bar import LayerBar
 from caviar_app.gui.shelf import Shelf
 from caviar_app.gui.side_by_side import SideBySide
 from caviar_app.gui.widgets import STRETCH, ActionButton, column, label, panel, row
@@ -36,6 +38,8 @@ class Workbench(QWidget):
         self.candidates = CandidatesPanel(desk, shelf, actions)
         self.case = CasePanel(desk, shelf, self.comparison)
         self.side_by_side = SideBySide(desk, shelf, actions, self.canvas, self.comparison)
+        self.grading = GradingPanel(desk, shelf, self.canvas)
+        self.layers = LayerBar(desk, shelf, self.canvas)
         self.filmstrip = Filmstrip(desk, shelf.thumbnails)
         self.hint = label(wrap=True)
         self._hint_bar = panel(row(self.hint, margins=(16, 9, 16, 9)), "hint")
@@ -63,7 +67,9 @@ class Workbench(QWidget):
                 (actions.zoom_to_fit, "fit"),
             )
         ]
-        tool_bar = panel(row(*self._tool_buttons, STRETCH, *view_buttons, margins=(8, 0, 8, 0), spacing=2), "header")
+        tool_bar = panel(
+            row(*self._tool_buttons, self.layers, STRETCH, *view_buttons, margins=(8, 0, 8, 0), spacing=2), "header"
+        )
         for bar in (tool_bar, self.comparison.header):
             bar.setFixedHeight(_BAR_HEIGHT)
         stage = column(tool_bar, self.canvas, self.side_by_side.footer, spacing=0)
@@ -73,6 +79,7 @@ class Workbench(QWidget):
         left.setStretchFactor(self._pair, 1)
         self._side = QStackedWidget()
         self._side.addWidget(panel(column(self.inspector, self.candidates, margins=14, spacing=12), "page"))
+        self._side.addWidget(self.grading)
         self._side.addWidget(self.case)
         self._side.setMinimumWidth(370)
         self.splitter = _splitter(panel(left), self._side)
@@ -127,6 +134,8 @@ class Workbench(QWidget):
             for tool_button in self._tool_buttons[: len(_TOOLS)]:
                 tool_button.setVisible(domain.takes_marks)
                 tool_button.defaultAction().setVisible(domain.takes_marks)
+            self.layers.setVisible(self._shelf.inspection is not None)
+            self._leave_case()
             self._actions.findings.setVisible(domain.case_form is not None)
             self._actions.tools["inside"].setText(thing.capitalize())
             self._actions.tools["outside"].setText(f"Not {thing}")
@@ -144,6 +153,7 @@ class Workbench(QWidget):
     def _escape(self) -> None:
         self.candidates.search.clear()
         self._set_comparing(False)
+        self.grading.stop_drawing()
         self._leave_case()
 
     def _turned(self) -> None:
@@ -188,7 +198,7 @@ class Workbench(QWidget):
             self._side.setCurrentWidget(self.case)
 
     def _leave_case(self) -> None:
-        self._side.setCurrentIndex(0)
+        self._side.setCurrentIndex(1 if self._shelf.inspection else 0)
         self.canvas.setFocus()
 
     def _show_problem(self, message: str) -> None:
@@ -205,7 +215,7 @@ class Workbench(QWidget):
         actions.next_picture.setEnabled(free and 0 <= desk.place < len(desk.sheets) - 1)
 
     def _open_comparison(self) -> None:
-        if self.comparison.isHidden():
+        if self.comparison.isHidden() and not self._shelf.inspection:
             self._set_comparing(True)
             self._pair.setSizes([self._pair.width() // 2] * 2)
             self.side_by_side.frame()

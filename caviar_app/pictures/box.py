@@ -23,6 +23,16 @@ class Box(NamedTuple):
     def area(self) -> float:
         return self.width * self.height
 
+    def corners(self) -> np.ndarray:
+        """Clockwise from the top left."""
+        return np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * self[2:] + self[:2]
+
+    def transposed(self) -> "Box":
+        return Box(self.y, self.x, self.height, self.width)
+
+    def scaled(self, factor: float) -> "Box":
+        return Box(*(float(value * factor) for value in self))
+
     def square(self, side: float) -> "Box":
         """A square about the same centre."""
         return Box(self.centre[0] - side / 2, self.centre[1] - side / 2, side, side)

@@ -51,22 +51,24 @@ class Header:
 
 
 def read_header(file: BinaryIO, name: str) -> Header:
-    with _opened(file, name) as image:
+    with opened(file, name) as image:
         width, height = image.size[::-1] if _orientation(image) in _QUARTER_TURNS else image.size
         # Phones' multi-picture JPEGs open as MPO.
         return Header(width, height, _SUFFIXES.get(image.format or "", ".jpg"))
 
 
-def decode(file: BinaryIO, name: str, shrink: int) -> np.ndarray:
+def decode(file: BinaryIO, name: str, shrink: int, frame: int = 0) -> np.ndarray:
     """Upright sRGB pixels, `shrink` (a power of two) times smaller than the picture."""
-    with _opened(file, name) as opened:
-        orientation, full_width = _orientation(opened), opened.width
-        profile = opened.info.get("icc_profile")
-        if opened.format in ("JPEG", "MPO"):
-            opened.draft(None, (max(1, opened.width // shrink), max(1, opened.height // shrink)))
-        opened.load()
-        remaining = max(1, round(shrink * opened.width / full_width))
-        image = to_eight_bits(opened)
+    with opened(file, name) as source:
+        if frame:
+            source.seek(frame)
+        orientation, full_width = _orientation(source), source.width
+        profile = source.info.get("icc_profile")
+        if source.format in ("JPEG", "MPO"):
+            source.draft(None, (max(1, source.width // shrink), max(1, source.height // shrink)))
+        source.load()
+        remaining = max(1, round(shrink * source.width / full_width))
+        image = to_eight_bits(source)
         if remaining > 1:
             image = image.reduce(remaining)
         image = to_srgb(image, profile if isinstance(profile, bytes) else None)
@@ -90,7 +92,7 @@ def _orientation(image: Image.Image) -> int:
 
 
 @contextmanager
-def _opened(file: BinaryIO, name: str) -> Iterator[Image.Image]:
+def opened(file: BinaryIO, name: str) -> Iterator[Image.Image]:
     try:
         with Image.open(file, formats=list(_SUFFIXES)) as image:
             if image.width * image.height > MAX_PIXELS:

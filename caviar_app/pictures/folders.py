@@ -9,7 +9,7 @@ from caviar_app.errors import PictureError
 
 PICTURE_SUFFIXES = (
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".webp", ".bmp"),
-    *(".pgm", ".ppm", ".pbm", ".pnm", ".heic", ".heif", ".hif"),
+    *(".pgm", ".ppm", ".pbm", ".pnm", ".heic", ".heif", ".hif", ".pdf"),
 )
 _LITTER = {"thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "__macosx", "@eadir", "$recycle.bin"}
 # Notes and sidecars lie beside pictures all the time, and nobody expects them to be read.

@@ -31,14 +31,19 @@ class Picture:
         self._preview_level = self._level_within(PREVIEW_SIDE)
         self._detail_level = self._level_within(DETAIL_SIDE)
         self._levels: dict[int, np.ndarray] = {}
-        self.preview = self._pixels(self._preview_level)
+
+    @property
+    def preview(self) -> np.ndarray:
+        return self._pixels(self._preview_level)
 
     @cached_property
     def id(self) -> str:
         """The hash of the original file, or of the array."""
         if isinstance(self._content, bytes):
             return hashlib.sha256(self._content).hexdigest()
-        return hashlib.sha256(f"{self._content.shape}".encode() + self._content.tobytes()).hexdigest()
+        digest = hashlib.sha256(f"{self._content.shape}".encode())
+        digest.update(self._content.data)
+        return digest.hexdigest()
 
     @cached_property
     def sketch(self) -> int:
@@ -94,14 +99,14 @@ class Picture:
     def _pixels(self, level: int) -> np.ndarray:
         """The picture halved `level` times."""
         if level not in self._levels:
-            if level not in (self._preview_level, self._detail_level):
-                pixels = _shrunk(self._pixels(level - 1), 2)
-            elif isinstance(self._content, bytes):
-                pixels = decode(io.BytesIO(self._content), self.name, 2**level)
-            else:
-                pixels = _shrunk(self._content, 2**level)
-            self._levels[level] = pixels
+            is_decoded = level in (self._preview_level, self._detail_level)
+            self._levels[level] = self._decode(2**level) if is_decoded else shrunk(self._pixels(level - 1), 2)
         return self._levels[level]
+
+    def _decode(self, shrink: int) -> np.ndarray:
+        if isinstance(self._content, bytes):
+            return decode(io.BytesIO(self._content), self.name, shrink)
+        return shrunk(self._content, shrink)
 
 
 PictureSource = str | os.PathLike[str] | bytes | np.ndarray | Picture
@@ -115,19 +120,22 @@ def load_picture(source: PictureSource, name: str = "", measured_as: tuple[int, 
     if isinstance(source, Picture):
         return source
     if isinstance(source, np.ndarray):
-        return _from_array(source, name or "The array")
+        pixels = checked_array(source, name or "The array")
+        return Picture(name or "The array", Header(pixels.shape[1], pixels.shape[0], ".png"), pixels)
     if isinstance(source, bytes | bytearray | memoryview):
         name, content = name or "The picture", bytes(source)
     else:
-        name = name or _printable(Path(source).name or str(source))
-        content = _read(Path(source), name)
+        name = name or name_of(source)
+        content = read_file(Path(source), name)
     if not content:
         raise PictureError(f"{name} is empty.")
     header = read_header(io.BytesIO(content), name)
-    return Picture(name, Header(*measured_as, header.suffix) if measured_as else header, content)
+    picture = Picture(name, Header(*measured_as, header.suffix) if measured_as else header, content)
+    _ = picture.preview  # Damage shows only in decoding.
+    return picture
 
 
-def _read(path: Path, name: str) -> bytes:
+def read_file(path: Path, name: str) -> bytes:
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
@@ -143,22 +151,24 @@ def _read(path: Path, name: str) -> bytes:
         raise PictureError(f"{name} cannot be read: {error.strerror}.") from error
 
 
-def _printable(name: str) -> str:
+def name_of(path: str | os.PathLike[str]) -> str:
     """A file's name may hold bytes that are not text, which SQLite and terminals refuse."""
-    return name.encode(errors="replace").decode()
+    return (Path(path).name or str(path)).encode(errors="replace").decode()
 
 
-def _from_array(array: np.ndarray, name: str) -> Picture:
+def checked_array(array: np.ndarray, name: str) -> np.ndarray:
     if array.dtype != np.uint8 or array.ndim != 3 or array.shape[2] != 3 or not array.size:
         raise PictureError(f"{name} must be height x width x 3 of uint8, not {array.shape} of {array.dtype}.")
     if array.size // 3 > MAX_PIXELS:
         raise too_large(name)
     # Copied, because the caller may reuse the array (a camera's buffer) before the picture is confirmed.
-    return Picture(name, Header(array.shape[1], array.shape[0], ".png"), np.array(array, order="C"))
+    return np.array(array, order="C")
 
 
-def _shrunk(pixels: np.ndarray, factor: int) -> np.ndarray:
+def shrunk(pixels: np.ndarray, factor: int) -> np.ndarray:
     if factor == 1:
         return pixels
-    size = (math.ceil(pixels.shape[1] / factor), math.ceil(pixels.shape[0] / factor))
-    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+    rows, columns = (max(1, side // factor) for side in pixels.shape[:2])
+    if min(rows, columns) > 500:  # Whole blocks average far faster, and the remainder is too thin to see.
+        pixels = pixels[: rows * factor, : columns * factor]
+    return cv2.resize(pixels, (columns, rows), interpolation=cv2.INTER_AREA)

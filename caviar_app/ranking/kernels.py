@@ -1,30 +1,13 @@
-"""The rankers' hot loops. They are serial and release the GIL, so any thread may run them."""
+"""The rankers' hot loops."""
 
-import os
-from collections.abc import Callable
-from contextlib import suppress
-from typing import Any
-
-import numba
 import numpy as np
 
-from caviar_app.places import cache_folder
+from caviar_app.compiling import kernel
 
-_FASTMATH = {"reassoc", "contract", "nsz", "arcp"}  # All but the flags that rule out infinities.
 _LEAST_DENSITY = np.float32(0.01)
 
-# Beside the source, numba's cache would be unwritable in a bundle.
-numba.config.CACHE_DIR = os.environ.get("NUMBA_CACHE_DIR") or str(cache_folder() / "numba")
 
-
-def _kernel(function: Callable[..., Any]) -> Callable[..., Any]:
-    compiled = numba.njit(nogil=True, fastmath=_FASTMATH)(function)
-    with suppress(RuntimeError):  # Nowhere to keep it: compile at each start.
-        compiled.enable_caching()
-    return compiled
-
-
-@_kernel
+@kernel
 def _dot(first: np.ndarray, second: np.ndarray) -> np.float32:
     total = np.float32(0)
     for index in range(len(first)):
@@ -32,7 +15,7 @@ def _dot(first: np.ndarray, second: np.ndarray) -> np.float32:
     return total
 
 
-@_kernel
+@kernel
 def coarse_to_fine(
     codes: np.ndarray,
     weights: np.ndarray,
@@ -62,7 +45,7 @@ def coarse_to_fine(
     return similarities
 
 
-@_kernel
+@kernel
 def _waves(
     query: np.ndarray, mean: np.ndarray, axes: np.ndarray, gains: np.ndarray, terms: int, size: int
 ) -> np.ndarray:
@@ -83,7 +66,7 @@ def _waves(
     return waves
 
 
-@_kernel
+@kernel
 def sequential_fpnn(
     query: np.ndarray,
     mean: np.ndarray,

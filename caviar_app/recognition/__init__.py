@@ -1,6 +1,7 @@
 """The loop: examine, correct, confirm, learn. Nothing here knows any one domain."""
 
+from caviar_app.pictures.scans import Page
 from caviar_app.recognition.examination import Candidate, Examination, Step, Work
 from caviar_app.recognition.recognizer import Recognizer, Taught
 
-__all__ = ["Candidate", "Examination", "Recognizer", "Step", "Taught", "Work"]
+__all__ = ["Candidate", "Examination", "Page", "Recognizer", "Step", "Taught", "Work"]

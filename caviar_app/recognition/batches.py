@@ -1,9 +1,10 @@
 """Teaching a gallery a whole folder. A bad file is reported, and the rest are still done."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -12,7 +13,9 @@ from caviar_app.pictures import Picture, labelled_pictures, load_picture
 from caviar_app.progress import Progress, silent, tracked
 from caviar_app.recognition.examination import Work
 from caviar_app.recognition.recognizer import Recognizer
+from caviar_app.report import counted
 
+T = TypeVar("T")
 MOST_SELF_LABELLED = 50_000
 _SELF_LABELLING_ROUNDS = 4
 # These would fail for every other file as well.
@@ -24,6 +27,7 @@ class Outcome:
     added: int = 0
     already_there: int = 0
     unsure: int = 0
+    noun: str = "picture"
     problems: list[tuple[Path, str]] = field(default_factory=list)
 
     def summary(self) -> str:
@@ -33,7 +37,7 @@ class Outcome:
             (len(self.problems), "with problems"),
         ]
         rest = "".join(f", {count:,} {what}" for count, what in parts if count)
-        return f"{self.added:,} picture{'' if self.added == 1 else 's'} added{rest}."
+        return f"{counted(self.added, self.noun)} added{rest}."
 
 
 def enrolment_list(folder: Path) -> list[tuple[Path, str | None]]:
@@ -46,12 +50,16 @@ def enrolment_list(folder: Path) -> list[tuple[Path, str | None]]:
 
 
 def enroll_all(
-    recognizer: Recognizer, pictures: Sequence[tuple[Path, str | None]], progress: Progress = silent
+    recognizer: Recognizer,
+    pictures: Sequence[tuple[Path, str | None]],
+    progress: Progress = silent,
+    dpi: float | None = None,
 ) -> Outcome:
-    outcome = Outcome()
-    recognizer.domain.prepare(progress)
-    for (path, label), loading in zip(
-        pictures, read_ahead([path for path, _ in pictures], "Enrolling", progress), strict=True
+    outcome, domain = Outcome(), recognizer.domain
+    domain.prepare(progress)
+    pages = [(path, label, source) for path, label in pictures for source in domain.sources_in(path, dpi)]
+    for (path, label, _), loading in zip(
+        pages, read_ahead([source for *_, source in pages], domain.load, "Enrolling", progress), strict=True
     ):
         try:
             picture = loading.result()
@@ -73,12 +81,16 @@ def self_label(recognizer: Recognizer, paths: Sequence[Path], progress: Progress
     recognizer.gallery.require_writable()
     if len(paths) > MOST_SELF_LABELLED:
         raise CaviarError(f"At most {MOST_SELF_LABELLED:,} pictures can be labelled at a time, not {len(paths):,}.")
+    if recognizer.memory.judge:
+        raise CaviarError("The miss rate rests on people's grades, so the machine does not grade for itself.")
     if not recognizer.labels:
         raise CaviarError("The gallery is empty, so the machine has no names to give. Enrol some pictures first.")
     recognizer.prepare(progress)
     outcome = Outcome()
     waiting: dict[str, tuple[Path, Work, np.ndarray]] = {}
-    for path, loading in zip(paths, read_ahead(paths, "Looking at the pictures", progress), strict=True):
+    for path, loading in zip(
+        paths, read_ahead(paths, recognizer.domain.load, "Looking at the pictures", progress), strict=True
+    ):
         try:
             picture = loading.result()
         except PictureError as error:
@@ -93,7 +105,9 @@ def self_label(recognizer: Recognizer, paths: Sequence[Path], progress: Progress
     for _ in range(_SELF_LABELLING_ROUNDS):
         verdicts = ((picture_id, *recognizer.memory.rank(waiting[picture_id][2])) for picture_id in list(waiting))
         sure = [
-            (picture_id, candidates[0].label) for picture_id, candidates, decision in verdicts if decision == "accept"
+            (picture_id, candidates[0].label)
+            for picture_id, candidates, decision, _ in verdicts
+            if decision == "accept"
         ]
         for picture_id, label in tracked(sure, "Adopting the sure ones", progress):
             path, work, vector = waiting.pop(picture_id)
@@ -111,10 +125,23 @@ def self_label(recognizer: Recognizer, paths: Sequence[Path], progress: Progress
     return outcome
 
 
-def read_ahead(paths: Sequence[Path], activity: str, progress: Progress) -> Iterator[Future[Picture]]:
+def read_ahead(
+    sources: Sequence[Any], load: Callable[[Any], Picture], activity: str, progress: Progress
+) -> Iterator[Future[Picture]]:
     """Each picture's loading, with the next one decoded meanwhile."""
-    with ThreadPoolExecutor(1, "read-ahead") as reader:
-        upcoming = [reader.submit(load_picture, path) for path in paths[:1]]
-        for index in tracked(range(len(paths)), activity, progress):
-            upcoming += [reader.submit(load_picture, path) for path in paths[index + 1 : index + 2]]
+    return _ahead(load, sources, activity, progress, threads=1)
+
+
+def in_parallel(job: Callable[[Any], T], items: Sequence[Any], activity: str, progress: Progress) -> Iterator[T]:
+    """Results in order. Two jobs run at once, and no more are held, however long the list."""
+    return (future.result() for future in _ahead(job, items, activity, progress, threads=2))
+
+
+def _ahead(
+    job: Callable[[Any], T], items: Sequence[Any], activity: str, progress: Progress, threads: int
+) -> Iterator[Future[T]]:
+    with ThreadPoolExecutor(threads, "read-ahead") as pool:
+        upcoming = [pool.submit(job, item) for item in items[:threads]]
+        for index in tracked(range(len(items)), activity, progress):
+            upcoming += [pool.submit(job, item) for item in items[index + threads : index + threads + 1]]
             yield upcoming.pop(0)

@@ -5,11 +5,11 @@ from importlib.metadata import version
 import cv2
 import numpy as np
 
+from caviar_app.document import Document
 from caviar_app.domains import Model
 from caviar_app.gallery import Reference
 from caviar_app.gallery.records import now
 from caviar_app.pictures import Picture
-from caviar_app.recognition.document import Document
 from caviar_app.recognition.examination import Examination
 from caviar_app.recognition.findings import Findings
 from caviar_app.recognition.recognizer import Recognizer

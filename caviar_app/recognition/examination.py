@@ -62,6 +62,7 @@ class Examination:
     extractor: str = field(repr=False)
     candidates: tuple[Candidate, ...] = field(repr=False)
     decision: Decision
+    reason: str | None = None  # for the decision, where a domain's own judge gives one
 
     @property
     def model(self) -> Any:

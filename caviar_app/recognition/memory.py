@@ -1,11 +1,12 @@
 """A gallery's vectors, held in memory to be ranked against, and what has been learned from them."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from caviar_app.domains import Domain
+from caviar_app.domains.inspection import InspectionDomain, Judge
 from caviar_app.gallery import Gallery, Label, Summary
 from caviar_app.ranking import References, best_first
 from caviar_app.ranking.confidence import Decision, decide, gather_evidence
@@ -14,6 +15,12 @@ from caviar_app.ranking.tuning import Tuning
 from caviar_app.recognition.examination import Candidate
 
 MACHINE_WEIGHT = 0.5
+
+
+class Ranking(NamedTuple):
+    candidates: tuple[Candidate, ...]
+    decision: Decision
+    reason: str | None = None  # from a domain's own judge
 
 
 class Memory:
@@ -28,7 +35,12 @@ class Memory:
         classes = np.array([self._classes[summary.label_id] for summary in self.summaries])
         default = domain.rankers[0]
         self.ranker = default(References(vectors, classes, np.where(self._trusted, 1, MACHINE_WEIGHT)))
-        self.tuning = Tuning(default.name, domain.prior.calibrations[default.name])
+        self.tuning: Tuning | None = None  # With none, the domain's prior stands.
+        self.judge: Judge | None = None
+        self.changes, self.judged_at = 0, -1
+        if isinstance(domain, InspectionDomain):
+            domain.settings = gallery.options()
+            self.judge = domain.train_judge([])
         self.tuned_on = np.zeros(0, np.intp)
         self.habits: Any = None
         self.habits_from: tuple[str, ...] = ()
@@ -41,34 +53,44 @@ class Memory:
         self._rows[summary.id] = self.ranker.add(vector, number, 1 if trusted else MACHINE_WEIGHT)
         self._trusted = np.append(self._trusted, trusted)
         self.summaries.append(summary)
+        self.changes += 1
         if summary.guidance != "none":
             self.corrections.append(summary.id)
 
     def remove(self, reference_id: str) -> None:
+        self.changes += 1
         if reference_id in self._rows:
             self.ranker.remove(self._rows.pop(reference_id))
         if reference_id in self.corrections:
             self.corrections.remove(reference_id)
 
-    def retune(self, tuning: Tuning, rows: np.ndarray) -> None:
-        if tuning.ranker != self.ranker.name:
+    def retune(self, tuning: Tuning | None, rows: np.ndarray) -> None:
+        if tuning and tuning.ranker != self.ranker.name:
             kind = next(kind for kind in self._domain.rankers if kind.name == tuning.ranker)
             self.ranker = kind(self.ranker.references)
         self.tuning, self.tuned_on = tuning, rows
 
-    def rank(self, vector: np.ndarray) -> tuple[tuple[Candidate, ...], Decision]:
+    def rank(self, vector: np.ndarray) -> Ranking:
+        if self.judge:
+            probabilities, decision, reason, _ = self.judge(vector)
+            ids = {label.name: label.id for label in self.labels}
+            ranked = sorted(probabilities.items(), key=lambda item: -item[1])
+            return Ranking(
+                tuple(Candidate(name, chance, chance, ids[name]) for name, chance in ranked), decision, reason
+            )
         scores = self.ranker.scores(vector)
         leaders = best_first(scores, MOST_CANDIDATES)
         if not len(leaders):
-            return (), "unknown"
+            return Ranking((), "unknown")
         evidence = gather_evidence(self.ranker.references, vector, scores, leaders, self._domain.prior.unrelated)
-        probabilities = self.tuning.calibration.probabilities(evidence)
+        calibration = self.tuning.calibration if self.tuning else self._domain.prior.calibrations[self.ranker.name]
+        chances = calibration.probabilities(evidence)
         labels = [self.labels[number] for number in leaders]
         candidates = tuple(
             Candidate(label.name, score, probability, label.id, label.scientific_name)
-            for label, score, probability in zip(labels, evidence.scores.tolist(), probabilities.tolist(), strict=True)
+            for label, score, probability in zip(labels, evidence.scores.tolist(), chances.tolist(), strict=True)
         )
-        return candidates, decide(probabilities)
+        return Ranking(candidates, decide(chances))
 
     def nearest(self, vector: np.ndarray, label_id: str, most: int) -> list[str]:
         """The ids of a label's references, the most like `vector` first."""
@@ -80,6 +102,9 @@ class Memory:
 
     def explain(self, vector: np.ndarray, label_id: str) -> list[int]:
         return self.ranker.explain(vector, self._classes[label_id]) if label_id in self._classes else []
+
+    def vector_of(self, reference_id: str) -> np.ndarray | None:
+        return self.ranker.references.vectors[self._rows[reference_id]] if reference_id in self._rows else None
 
     def counts(self) -> tuple[int, int]:
         """All the references that are ranked against, and those of them that the machine labelled."""

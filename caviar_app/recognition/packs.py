@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import uuid
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
@@ -13,6 +14,12 @@ from caviar_app.places import REFERENCE_GALLERIES
 from caviar_app.ranking import unit
 
 _RECORDS, _VECTORS = "references.json.gz", "vectors.npz"
+UNDATED = "1970-01-01T00:00:00.000+00:00"  # for shipped references, so that builds repeat
+
+
+def stable_id(starter: str, name: str) -> str:
+    """The same in every release, so that a later one can replace a copy's vectors."""
+    return uuid.uuid5(uuid.NAMESPACE_OID, f"caviar/{starter}/{name}").hex
 
 
 @dataclass(frozen=True)
@@ -32,16 +39,16 @@ class Pack:
             vectors = unit(arrays["vectors"].astype(np.float32))
         return cls(stored["extractor"], [Label(**fields) for fields in stored["labels"]], references, vectors)
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path, precision: type[np.integer] = np.int8) -> None:
         records = {
             "extractor": self.extractor,
             "labels": [asdict(label) for label in self.labels],
             "references": [asdict(reference) for reference in self.references],
         }
         (folder / _RECORDS).write_bytes(gzip.compress(json.dumps(records).encode(), mtime=0))
-        # A byte a number is enough: a vector's length is thrown away, so each can use the whole range.
-        whole = np.round(127 * self.vectors / np.abs(self.vectors).max(axis=1, keepdims=True))
-        np.savez_compressed(folder / _VECTORS, vectors=whole.astype(np.int8))
+        # A vector's length is thrown away, so each can use the whole range.
+        whole = np.round(np.iinfo(precision).max * self.vectors / np.abs(self.vectors).max(axis=1, keepdims=True))
+        np.savez_compressed(folder / _VECTORS, vectors=whole.astype(precision))
 
 
 def has_pack(starter: str) -> bool:

@@ -1,8 +1,9 @@
 """The public face of the loop."""
 
 import getpass
+import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, fields, replace
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from caviar_app.domains import Annotation, Description, Mark, load_domain
+from caviar_app.domains.inspection import InspectionDomain
 from caviar_app.errors import CaviarError, GalleryError, LabelConflictError, NotEnrolledError
 from caviar_app.gallery import (
     Gallery,
@@ -23,7 +25,8 @@ from caviar_app.gallery import (
     tidy_label,
 )
 from caviar_app.gallery.erasure import erase_label
-from caviar_app.pictures import Picture, PictureSource, load_picture
+from caviar_app.pictures import Picture, PictureSource
+from caviar_app.pictures.scans import Page
 from caviar_app.progress import Progress, silent
 from caviar_app.recognition import training
 from caviar_app.recognition.examination import Examination, Work
@@ -56,8 +59,9 @@ class Recognizer:
         self._has_taught = False
 
     @classmethod
-    def create(cls, path: str | os.PathLike[str], domain: str = "flower", features: str = "deep") -> Self:
-        load_domain(domain, features)  # Refuses a wrong name before anything is made.
+    def create(cls, path: str | os.PathLike[str], domain: str = "flower", features: str | None = None) -> Self:
+        """`features` is "deep" unless it is given, or the domain has no such kind."""
+        features = load_domain(domain, features).features  # Refuses a wrong name before anything is made.
         return cls(Gallery.create(Path(path), domain=domain, features=features))
 
     @classmethod
@@ -86,6 +90,12 @@ class Recognizer:
             self._memory = Memory(self.gallery, self.domain)
         return self._memory
 
+    @property
+    def inspection(self) -> InspectionDomain:
+        if not isinstance(self.domain, InspectionDomain):
+            raise CaviarError(f"This needs a gallery of pages, and {self.gallery.title} is not one.")
+        return self.domain
+
     def prepare(self, progress: Progress = silent) -> None:
         """Do now, with progress, what the first examination would otherwise wait for."""
         self.domain.prepare(progress)
@@ -107,8 +117,8 @@ class Recognizer:
 
     # Looking. None of this changes the gallery.
 
-    def examine(self, picture: PictureSource) -> Examination:
-        picture = load_picture(picture)
+    def examine(self, picture: PictureSource | Page) -> Examination:
+        picture = self.domain.load(picture)
         return self.resume(picture, self._automatic(picture)).after("open")
 
     def point_at(self, exam: Examination, x: float, y: float) -> Examination:
@@ -127,6 +137,7 @@ class Recognizer:
         model = model.within(exam.picture.width, exam.picture.height)
         if model == exam.model:
             return self.rerank(exam)
+        model = self.domain.completed(exam.picture, exam.model, model, self._habits())
         guidance: Any = "none" if model == exam.work.automatic else "drawn"
         return self.resume(
             exam.picture, replace(exam.work, model=model, guidance=guidance, marks=(), awaits_point=False)
@@ -137,16 +148,16 @@ class Recognizer:
         fresh = replace(self._automatic(exam.picture), steps=exam.work.steps, started=exam.work.started)
         return self.resume(exam.picture, fresh).after("refit")
 
-    def resume(self, picture: PictureSource, work: Work, description: Description | None = None) -> Examination:
+    def resume(self, picture: PictureSource | Page, work: Work, description: Description | None = None) -> Examination:
         """The examination that `work` led to, against today's gallery."""
-        picture = load_picture(picture)
+        picture = self.domain.load(picture)
         description = description or self.domain.describe(picture, work.model, work.guidance != "none")
-        candidates, decision = self.catch_up().rank(description.vector)
+        candidates, decision, reason = self.catch_up().rank(description.vector)
         if work.has_only_a_default:
             decision = "unknown"
         elif description.problem and decision == "accept":
             decision = "review"
-        return Examination(picture, work, description, self.domain.extractor, candidates, decision)
+        return Examination(picture, work, description, self.domain.extractor, candidates, decision, reason)
 
     def rerank(self, exam: Examination) -> Examination:
         return self.resume(exam.picture, exam.work, self._description(exam))
@@ -170,10 +181,10 @@ class Recognizer:
 
     # Teaching. All of this is on disk when it returns.
 
-    def enroll(self, picture: PictureSource, label: str, unattended: bool = False) -> Taught:
+    def enroll(self, picture: PictureSource | Page, label: str, unattended: bool = False) -> Taught:
         """Add a picture with the machine's own fit. One that the gallery has already is not added again."""
         self.gallery.require_writable()
-        label, picture = tidy_label(label), load_picture(picture)
+        label, picture = self.domain.label_for(tidy_label(label)), self.domain.load(picture)
         present = self.gallery.references(picture=picture.id)
         known = [reference for reference in present if reference.origin != "machine"]
         if same := self._labelled(known, label):
@@ -195,13 +206,14 @@ class Recognizer:
 
     def confirm(self, exam: Examination, label: str, relabel: bool = False) -> Taught:
         """A new name starts a new class. Changing a name that the gallery has needs `relabel`."""
-        label, bounds = tidy_label(label), exam.model.bounds()
-        if exam.work.has_only_a_default and not self.domain.enrols_defaults:
+        label, bounds = self.domain.label_for(tidy_label(label)), exam.model.bounds()
+        if (exam.work.has_only_a_default or not exam.measurements) and not self.domain.enrols_defaults:
             raise NotEnrolledError(f"{exam.picture.name} cannot be added as it is. {exam.problem}")
         present = [
             reference
             for reference in self.gallery.references(picture=exam.picture.id)
-            if self.domain.restore(reference.model).bounds().overlap(bounds) > _SAME_THING_OVERLAP
+            if self.memory.judge  # A grade is of the whole picture.
+            or self.domain.restore(reference.model).bounds().overlap(bounds) > _SAME_THING_OVERLAP
         ]
         known = [reference for reference in present if reference.origin != "machine"]
         same = self._labelled(known, label)
@@ -250,6 +262,23 @@ class Recognizer:
         with self._writing():
             self._log("conclude", exam.picture.id, reference, exam.work, model=exam.model.to_json(), **asdict(findings))
 
+    def configure(self, **settings: Any) -> None:
+        """Set a page gallery's miss rate (in percent), its floors, or the path of its table of rollers."""
+        options = self.gallery.options() | self.inspection.checked(settings)
+        with self._writing():
+            self.gallery.put_setting("options", json.dumps(options))
+        self.inspection.settings = options
+        self.memory.changes += 1
+
+    def note_fair_sample(self, picture_ids: Iterable[str]) -> bool:
+        """These were graded whatever the machine thought of them, so the bound may rest on them."""
+        known = {entry.picture_id for entry in self.gallery.log() if entry.action in ("enroll", "sample")}
+        return self._note("sample", {id: {} for id in picture_ids if id not in known})
+
+    def note_scores(self, scores: Mapping[str, float]) -> None:
+        """People's scores, by picture id."""
+        self._note("score", {id: {"score": score} for id, score in scores.items()})
+
     def erase(self, label: str) -> int:
         """Remove a label for good, with every trace of it. Returns how many pictures went."""
         found = self.gallery.find_label(label)
@@ -260,6 +289,14 @@ class Recognizer:
             return erase_label(self.gallery, found, self.operator)
         finally:
             self._memory = Memory(self.gallery, self.domain)
+
+    def _note(self, action: str, details: dict[str, dict[str, Any]]) -> bool:
+        if details:
+            with self._writing():
+                for picture_id, more in details.items():
+                    self._log(action, picture_id, None, **more)
+            self.memory.changes += 1
+        return bool(details)
 
     def _habits(self) -> Any:
         # Enrolling a folder must not retune the ranker at every milestone on the way.

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from caviar_app.domains import Model
 from caviar_app.errors import CaviarError
-from caviar_app.pictures import PictureSource, load_picture
+from caviar_app.pictures import PictureSource
+from caviar_app.pictures.scans import Page
 from caviar_app.recognition.examination import Examination, StepKind, Work
 from caviar_app.recognition.recognizer import Recognizer, Taught
 
@@ -31,9 +32,9 @@ class Shown:
 class Sheet:
     """Its methods belong on the recognizer's thread. Only an open sheet holds pixels."""
 
-    def __init__(self, recognizer: Recognizer, source: PictureSource, name: str = "", hint: str = "") -> None:
+    def __init__(self, recognizer: Recognizer, source: PictureSource | Page, name: str = "", hint: str = "") -> None:
         self.recognizer, self.source, self.hint = recognizer, source, hint
-        self.name = name or (source.name if isinstance(source, Path) else "Picture")
+        self.name = name or (source.name if isinstance(source, Path | Page) else "Picture")
         self.key = object()  # Stands for the sheet in caches, without keeping it alive.
         self._exam: Examination | None = None
         self._history: list[Work | Decided] = []  # A Work is the state that an edit left behind.
@@ -50,7 +51,8 @@ class Sheet:
         if self._exam is not None:
             self._exam = self.recognizer.rerank(self._exam)
             return self._shown()
-        picture = load_picture(self.source, "" if isinstance(self.source, Path) else self.name)
+        picture = self.recognizer.domain.load(self.source, "" if isinstance(self.source, Path | Page) else self.name)
+        _ = picture.preview  # Decoded here, and not by whoever paints it.
         if self._put_aside and self._put_aside[0] == picture.id:
             _, work, seconds = self._put_aside  # Time spent on other pictures is not this one's.
             self._exam = self.recognizer.resume(picture, replace(work, started=time.monotonic() - seconds))

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from caviar_app.domains import Domain
+from caviar_app.domains.inspection import Case, InspectionDomain
 from caviar_app.errors import PictureError
 from caviar_app.files import write_atomically
 from caviar_app.gallery import Gallery
@@ -27,7 +28,7 @@ _WORTH_CACHING = 500  # references
 
 def _due_rows(memory: Memory) -> np.ndarray:
     rows = memory.trusted_rows()
-    return rows[: milestone(len(rows))]
+    return rows[: 0 if memory.judge else milestone(len(rows))]
 
 
 def _due_corrections(memory: Memory) -> tuple[str, ...]:
@@ -38,8 +39,30 @@ def has_new_lessons(memory: Memory) -> bool:
     return memory.habits_from != _due_corrections(memory)
 
 
+def _judge_is_due(memory: Memory) -> bool:
+    return memory.judge is not None and memory.judged_at != memory.changes
+
+
+def _cases(gallery: Gallery, domain: Domain, memory: Memory) -> list[Case]:
+    log = gallery.log()
+    fair = {entry.picture_id for entry in log if entry.action in ("enroll", "sample")}
+    scores = {entry.picture_id: entry.details["score"] for entry in log if entry.action == "score"}
+    names = {label.id: label.name for label in memory.labels}
+    return [
+        Case(
+            vector,
+            names[each.label_id],
+            domain.restore(each.automatic),
+            each.origin == "starter" or each.picture.id in fair,
+            scores.get(each.picture.id),
+        )
+        for each in gallery.references()
+        if each.origin != "machine" and (vector := memory.vector_of(each.id)) is not None
+    ]
+
+
 def is_due(memory: Memory) -> bool:
-    return has_new_lessons(memory) or not np.array_equal(memory.tuned_on, _due_rows(memory))
+    return has_new_lessons(memory) or _judge_is_due(memory) or not np.array_equal(memory.tuned_on, _due_rows(memory))
 
 
 class Training:
@@ -49,6 +72,9 @@ class Training:
 
         self._rows, self._tuning = _due_rows(memory), memory.tuning
         self._trials = None if np.array_equal(memory.tuned_on, self._rows) else memory.leave_one_out(self._rows)
+
+        self._changes, self._judge = memory.changes, memory.judge
+        self._cases = _cases(gallery, domain, memory) if _judge_is_due(memory) else None
 
         self._corrections = _due_corrections(memory)
         self._habits: Any = None
@@ -67,9 +93,12 @@ class Training:
         self._habits = self._domain.learn(np.array(lessons)) if lessons else None
         if self._trials:
             self._tuning = self._tuned(progress)
+        if self._cases is not None and isinstance(self._domain, InspectionDomain):
+            self._judge = self._domain.train_judge(self._cases)
 
     def apply(self) -> None:
         self._memory.retune(self._tuning, self._rows)
+        self._memory.judge, self._memory.judged_at = self._judge, self._changes
         self._memory.habits, self._memory.habits_from = self._habits, self._corrections
         self._unsaved.update({new.id: self._lessons[new.id] for new in self._unread if new.id in self._lessons})
 

@@ -11,8 +11,8 @@ def chance(probability: float) -> str:
 
 def verdict(exam: Examination, words: Words) -> tuple[str, str]:
     """A headline, and what to do about it."""
-    if exam.problem:
-        headline, _, advice = exam.problem.partition(". ")
+    if said := exam.problem or exam.reason:
+        headline, _, advice = said.partition(". ")
         return headline, advice
     if not exam.candidates:
         return "The gallery is empty", f"Type a name to add the first {words.label}."

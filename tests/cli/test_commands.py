@@ -134,3 +134,33 @@ class TestOnLinux:
         status, _, errors = caviar()
         assert status == 1
         assert "sudo apt-get install -y libxcb-cursor0\n" in errors
+
+
+def test_inspect_measures_without_a_gallery_and_asks_for_a_missing_resolution(caviar, page_exercises, tmp_path):
+    Image.frombytes("RGB", Image.open(page_exercises[0]).size, Image.open(page_exercises[0]).tobytes()).save(
+        tmp_path / "bare.png"
+    )
+    status, output, errors = caviar("inspect", "bare.png", page_exercises[0], "--json", "--overlay", "marked")
+    [defect] = json.loads(output)["model"]["defects"]
+    assert (status, "bare.png" in errors, "--dpi" in errors) == (1, True, True)
+    assert (defect["kind"], len(defect["box"]), round(defect["period_mm"], 1)) == ("banding", 4, 9.4)
+    assert len(list((tmp_path / "marked").iterdir())) == 1
+    assert "banding" in caviar("inspect", "bare.png", "--dpi", "200")[1]
+    assert "no defects" in caviar("inspect", "bare.png", "--dpi", "200", "--set", "banding=1")[1]
+
+
+def test_a_page_gallery_from_enrolment_to_its_queue_and_report(caviar, pages_folder, page_exercises, tmp_path):
+    for grade, path in zip(("FAIL", "Pass"), page_exercises, strict=False):
+        (tmp_path / "graded" / grade).mkdir(parents=True)
+        shutil.copy(path, tmp_path / "graded" / grade)
+    assert caviar("enroll", "line", "graded", "--domain", "page")[:2] == (0, "2 pictures added.\n")
+    assert json.loads(caviar("identify", "line", page_exercises[1], "--json")[1])["decision"] == "review"
+    assert "68 more failing pages" in caviar("evaluate", "line")[1]
+    assert "miss_rate = 10 %" in caviar("configure", pages_folder, "--set", "miss-rate=10%")[1]
+    assert "5 review" in caviar("queue", pages_folder, page_exercises[0].parent, "--csv", "run.csv")[1]
+    assert caviar("evaluate", pages_folder, "-o", "report.html")[0] == 0
+    assert "Operating point" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_erase(caviar, faces_folder):
+    assert caviar("erase", faces_folder, "drawn person a", "--yes")[:2] == (0, "Erased. Pictures deleted: 2.\n")

@@ -6,8 +6,9 @@ from importlib.metadata import entry_points
 import numpy as np
 import pytest
 
+from caviar_app import Page
 from caviar_app.domains import Mark
-from caviar_app.pictures import load_picture
+from caviar_app.domains.inspection import InspectionDomain
 from tests.support import drawn
 
 KINDS = [
@@ -17,10 +18,15 @@ KINDS = [
 ]
 PICTURES = {
     "drawn": drawn("Lilac lace", 0),
-    "blank": np.full((90, 120, 3), 128, np.uint8),
+    "blank": np.full((90, 120, 3), 243, np.uint8),
+    "tint": np.pad(np.full((90, 120, 3), 128, np.uint8), ((20, 20), (20, 20), (0, 0)), constant_values=243),
     "one pixel": np.zeros((1, 1, 3), np.uint8),
     "a sliver": np.random.default_rng(0).integers(0, 256, (2, 3000, 3), np.uint8),
 }
+
+
+def loaded(domain, name):
+    return domain.load(Page(PICTURES[name], dpi=150) if isinstance(domain, InspectionDomain) else PICTURES[name])
 
 
 @pytest.fixture(params=KINDS, ids=lambda kind: f"{kind[0].words.thing}-{kind[1]}")
@@ -33,7 +39,7 @@ def domain(request):
 
 @pytest.mark.parametrize("name", PICTURES)
 def test_any_picture_gets_a_model_a_description_and_a_lesson(domain, name):
-    picture = load_picture(PICTURES[name])
+    picture = loaded(domain, name)
     for marks in (
         [],
         [Mark(0, 0)],
@@ -52,18 +58,18 @@ def test_any_picture_gets_a_model_a_description_and_a_lesson(domain, name):
 
 
 def test_finding_nothing_is_said(domain):
-    assert domain.fit(load_picture(PICTURES["blank"]), [], None).problem
+    assert domain.fit(loaded(domain, "blank"), [], None).problem
 
 
 def test_it_repeats_itself(domain):
-    first, second = (load_picture(PICTURES["drawn"]) for _ in range(2))
+    first, second = (loaded(domain, "drawn") for _ in range(2))
     model = domain.fit(first, [], None).model
     assert domain.fit(second, [], None).model == model
     assert (domain.describe(first, model, False).vector == domain.describe(second, model, False).vector).all()
 
 
 def test_every_handle_can_go_anywhere(domain):
-    picture = load_picture(PICTURES["drawn"])
+    picture = loaded(domain, "drawn")
     model = domain.fit(picture, [], None).model
     for handle in model.handles():
         for target in ((-1e6, 3e5), model.bounds().centre, (model.handles()[0].x, model.handles()[0].y)):
@@ -71,5 +77,15 @@ def test_every_handle_can_go_anywhere(domain):
             assert np.isfinite(domain.describe(picture, moved, guided=True).vector).all()
 
 
-def test_each_of_its_rankers_has_a_prior(domain):
-    assert {kind.name for kind in domain.rankers} <= domain.prior.calibrations.keys()
+def test_it_has_a_judge_or_a_prior_for_each_ranker(domain):
+    if isinstance(domain, InspectionDomain):
+        assert (
+            domain.train_judge([])(
+                domain.describe(
+                    loaded(domain, "tint"), domain.fit(loaded(domain, "tint"), [], None).model, False
+                ).vector
+            ).decision
+            == "review"
+        )
+    else:
+        assert {kind.name for kind in domain.rankers} <= domain.prior.calibrations.keys()

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QFileDialog, QLineEdit
 from caviar_app import Recognizer
 from caviar_app.errors import DownloadError
 from caviar_app.gui import theme
-from caviar_app.gui.dialogs import FolderField
+from caviar_app.gui.dialogs import PathField
 from caviar_app.networks import dinov2
 from tests.support import drawn
 
@@ -16,7 +16,7 @@ Key, CONTROL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 
 
 def fill_in(person, folder, **choices):
-    person.dialog.findChild(FolderField).edit.setText(str(folder))
+    person.dialog.findChild(PathField).edit.setText(str(folder))
     for box in person.dialog.findChildren(QComboBox):
         if value := choices.get(box.accessibleName().lower()):
             box.setCurrentIndex(box.findData(value))

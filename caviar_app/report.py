@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import SupportsFloat
 
 import numpy as np
-
-from caviar_app.evaluation.statistics import Share
 
 
 @dataclass(frozen=True)
@@ -43,12 +42,13 @@ class Plot:
         percent = (self.x, self.y)[axis].percent
         values = [point[axis] * (100 if percent else 1) for series in self.series for point in series.points]
         low, high = min(values), max(values)
-        if high - low < 2:
-            low, high = (high - 2, high) if high > 2 else (0, 2)
-        steps = (factor * 10**power for power in range(12) for factor in (1, 2, 5))
-        step = next(step for step in steps if (high - low) / step <= 5)
-        marks = range(int(np.floor(low / step + 1e-9)) * step, int(np.ceil(high / step - 1e-9)) * step + 1, step)
-        return [(mark / 100, f"{mark}%") if percent else (mark, f"{mark:,}") for mark in marks]
+        least = 2 if percent or all(isinstance(value, int) for value in values) else 0.02
+        if high - low < least:
+            low, high = (high - least, high) if high > least else (min(0, low), least)
+        steps = (factor * 10.0**power for power in range(-2, 12) for factor in (1, 2, 5))
+        step = next(step for step in steps if (high - low) / step <= 5 and step >= least / 2)
+        marks = step * np.arange(np.floor(low / step + 1e-9), np.ceil(high / step - 1e-9) + 1) + 0.0
+        return [(mark / 100, f"{mark:g}%") if percent else (mark, f"{mark:,.10g}") for mark in marks.tolist()]
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,9 +79,8 @@ class Report:
     sections: list[Section]
 
 
-def percent(share: Share | float | None) -> str:
-    value = share.value if isinstance(share, Share) else share
-    return "\N{EN DASH}" if value is None else f"{100 * value:.1f}%"
+def percent(share: SupportsFloat | None) -> str:
+    return "\N{EN DASH}" if share is None else f"{100 * float(share):.1f}%"
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

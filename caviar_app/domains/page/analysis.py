@@ -1,0 +1,108 @@
+"""Everything that is measured in one tint area."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from caviar_app.domains.page.banding import take_out_banding
+from caviar_app.domains.page.blobs import printed_marks, take_out_blobs
+from caviar_app.domains.page.descreen import MM_AN_INCH, PER_MM
+from caviar_app.domains.page.field import Field, Finding, blur, shrink, spread, without_trend
+from caviar_app.domains.page.streaks import take_out_streaks
+from caviar_app.domains.page.texture import band_powers, textures
+
+MAPS = {
+    "MDE": "\N{GREEK CAPITAL LETTER DELTA}E",
+    "DDE": "\N{GREEK CAPITAL LETTER DELTA}E",
+    "MDL": "L*",
+    "DDL": "L*",
+    "SDE": "\N{GREEK CAPITAL LETTER DELTA}E",
+    "L": "L*",
+    "a": "a*",
+    "b": "b*",
+}
+WANG = (
+    *("graininess", "mottle", "large_area_variation"),
+    *("horizontal_banding", "vertical_banding", "horizontal_nonuniformity", "vertical_nonuniformity"),
+)
+_BLOCK = MM_AN_INCH / 4 * PER_MM
+_LARGE_SCALE_MM = 4.0  # The Gaussian that halves a wave at the low end of mottle's band.
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    field: Field
+    valid: np.ndarray  # not a mark, pinhole or spot
+    findings: list[Finding]  # on the page, down to well below the floors
+    maps: dict[str, np.ndarray]  # Nguyen's, a value a block
+    wang: dict[str, float]
+    colour: np.ndarray
+
+
+def analyse(field: Field) -> Analysis:
+    """Each kind is taken out before the next is looked for, so that one flaw is one defect."""
+    from caviar_app.domains.page.kernels import block_maps  # numba is slow to import.
+
+    lightness = np.ascontiguousarray(field.lab[..., 0])
+    colour, residual = np.median(field.lab[::7, ::7].reshape(-1, 3), axis=0), without_trend(lightness)
+    valid = ~printed_marks(residual)
+    valid = valid if valid.mean() > 0.2 else np.ones_like(valid)
+    residual *= valid
+    limit = 4 * spread(residual) + 1.5
+    findings = take_out_banding(residual, residual.clip(-limit, limit))
+    residual *= valid
+    findings += take_out_streaks(residual)
+    findings += take_out_blobs(residual, valid, float(colour[0]))
+    valid = valid if valid.mean() > 0.2 else np.ones_like(valid)
+    random_ones, overall = textures(band_powers(residual), valid)
+    # What is left of strong or wavy banding is not mottle as well.
+    banding = max((each.strength for each in findings if each.kind == "banding"), default=0)
+    findings += [each for each in random_ones if each.strength > 0.6 * banding]
+
+    rows, columns = (max(1, round(side / _BLOCK)) for side in valid.shape)
+    blocks = block_maps(field.lab, valid, rows, columns)
+    if np.isnan(blocks).all():
+        blocks = block_maps(field.lab, np.ones_like(valid), rows, columns)
+    offsets = blocks[4:] - np.nanmean(blocks[4:], axis=(1, 2), keepdims=True)
+    signed = np.copysign(np.linalg.norm(offsets, axis=0), offsets[0])
+    maps = dict(zip(MAPS, [*blocks[:4], signed, *offsets], strict=True))
+    wang = [overall["grain"], overall["mottle"], *_large_scale(np.where(valid, lightness, colour[0]))]
+    placed = [each._replace(box=field.on_page(each.box.clipped_to(field.box))) for each in findings]
+    return Analysis(field, valid, placed, maps, dict(zip(WANG, wang, strict=True)), colour)
+
+
+def _large_scale(lightness: np.ndarray) -> list[float]:
+    """Large-area variation, then the fast and the slow part of the rows' and the columns' means, all as L* rms."""
+    profiles = [lightness.mean(axis=axis)[:, None] for axis in (1, 0)]
+    slow = [blur(profile, _LARGE_SCALE_MM * PER_MM) for profile in profiles]
+    fast = [profile - trend for profile, trend in zip(profiles, slow, strict=True)]
+    return [float(each.std()) for each in (blur(shrink(lightness, PER_MM), _LARGE_SCALE_MM), *fast, *slow)]
+
+
+def measurements(analyses: Sequence[Analysis]) -> dict[str, float]:
+    """Wang's seven by area, each map's statistics over all blocks, and the tint's colour."""
+    weights = np.array([each.valid.sum() for each in analyses])
+    measured = {name: float(np.average([each.wang[name] for each in analyses], weights=weights)) for name in WANG}
+    for name in MAPS:
+        values = map_values(analyses, name)
+        statistics = {"min": values.min(), "max": values.max(), "mean": values.mean(), "deviation": values.std()}
+        measured |= {f"{name}_{statistic}": float(value) for statistic, value in statistics.items()}
+        # Shares of the blocks, between fixed edges so that pages can be compared.
+        edges = np.array([-1, -0.25, 0.25, 1] if name in ("SDE", "L", "a", "b") else [0.125, 0.25, 0.5, 1])
+        shares = np.bincount(np.searchsorted(edges, values), minlength=5) / len(values)
+        measured |= {f"{name}_histogram_{place}": float(share) for place, share in enumerate(shares, 1)}
+    colours = np.array([each.colour for each in analyses])
+    mean = np.average(colours, axis=0, weights=weights)
+    measured |= dict(zip(("tint_L", "tint_a", "tint_b"), mean.tolist(), strict=True))
+    variety = np.average(np.linalg.norm(colours - mean, axis=1), weights=weights)
+    return measured | {
+        "tint_variety": float(variety),
+        "tint_areas": len(analyses),
+        "tint_mm2": float(weights.sum()) / PER_MM**2,
+    }
+
+
+def map_values(analyses: Sequence[Analysis], name: str) -> np.ndarray:
+    values = np.concatenate([each.maps[name].ravel() for each in analyses])
+    return values[np.isfinite(values)]

@@ -1,0 +1,138 @@
+"""Banding at any angle: a wave that stands out of the spectrum."""
+
+import math
+
+import cv2
+import numpy as np
+import scipy.fft
+
+from caviar_app.domains.page.descreen import PER_MM, surviving
+from caviar_app.domains.page.field import Finding, enlarge, extent, pixel_box, shrink
+
+_FINEST = 1.3  # cycles a millimetre. Anything finer is taken for the halftone.
+_LEAST_CYCLES = 2.4
+_FAINTEST = 0.04  # L*, over the whole area
+_ABOVE_ITS_RING, _ABOVE_ITS_RAY = 6.5, 3.0
+_MOST_WAVES, _CANDIDATES = 8, 60
+_SMALLEST_AREA = 12 * PER_MM
+
+
+def take_out_banding(residual: np.ndarray, tame: np.ndarray) -> list[Finding]:
+    """Finds the waves in `tame`, which is `residual` without its outliers, and subtracts them from `residual`."""
+    if max(tame.shape) < _SMALLEST_AREA:
+        return []
+    waves = _waves(tame)
+    found: list[tuple[np.ndarray, Finding]] = []
+    for frequency in waves:
+        finding = _demodulated(residual, tame, frequency)
+        # Harmonics and sidebands are part of one flaw.
+        related = [
+            index
+            for index, (other, _) in enumerate(found)
+            if _is_related(frequency, other) or _is_related(other, frequency)
+        ]
+        if not related:
+            found.append((frequency, finding))
+        elif (
+            np.hypot(*frequency) < 0.6 * np.hypot(*found[related[0]][0])
+            and finding.strength > 0.5 * found[related[0]][1].strength
+        ):
+            found[related[0]] = (frequency, finding._replace(strength=found[related[0]][1].strength))
+    return [finding for _, finding in found]
+
+
+def _is_related(higher: np.ndarray, lower: np.ndarray) -> bool:
+    order = max(1, round(float(np.hypot(*higher) / np.hypot(*lower))))
+    return order <= 12 and float(np.hypot(*(higher - order * lower))) < (0.3 if order == 1 else 0.04) * float(
+        np.hypot(*lower)
+    )
+
+
+def _waves(tame: np.ndarray) -> list[np.ndarray]:
+    """Frequencies (across, down) in cycles a millimetre, the strongest first."""
+    half = shrink(tame, 2)
+    window = np.outer(*(np.hanning(side + 2)[1:-1].astype(np.float32) for side in half.shape))
+    shape = tuple(scipy.fft.next_fast_len(side, real=True) for side in half.shape)
+    spectrum = np.abs(scipy.fft.fftshift(scipy.fft.fft2(half * window, shape))) * np.float32(2 / window.sum())
+    middle, bin_width = np.array(shape) // 2, PER_MM / 2 / np.array(shape)
+    down, across = (
+        (np.arange(count, dtype=np.float32) - count // 2) * np.float32(width)
+        for count, width in zip(shape, bin_width, strict=True)
+    )
+    radius = np.hypot(down[:, None], across)
+
+    rows, columns = np.nonzero(
+        (spectrum > _FAINTEST / 2) & (spectrum == cv2.dilate(spectrum, np.ones((5, 5)))) & (radius < _FINEST)
+    )
+    waves = []
+    for place in np.argsort(-spectrum[rows, columns])[: 2 * _CANDIDATES]:
+        peak = np.array([rows[place], columns[place]])
+        offset, height = peak - middle, spectrum[tuple(peak)]
+        if tuple(offset) <= (0, 0) or np.hypot(*(offset * np.array(half.shape) / shape)) < _LEAST_CYCLES:
+            continue  # The other half of the spectrum mirrors this one.
+        if not _stands_out(spectrum, middle, offset, bin_width, height):
+            continue
+        lines = (spectrum[:, peak[1]], spectrum[peak[0]])
+        exact = offset + np.array(
+            [_vertex(np.take(line, [at - 1, at, at + 1], mode="wrap")) for line, at in zip(lines, peak, strict=True)]
+        )
+        waves.append((exact * bin_width)[::-1])
+    return waves[:_MOST_WAVES]
+
+
+def _stands_out(
+    spectrum: np.ndarray, middle: np.ndarray, offset: np.ndarray, bin_width: np.ndarray, height: float
+) -> bool:
+    """Mottle raises a whole ring of the spectrum, and a streak a whole ray."""
+
+    def level(offsets: np.ndarray) -> float:
+        rows, columns = np.round(middle + offsets).astype(int).T
+        return float(np.median(spectrum[rows % spectrum.shape[0], columns % spectrum.shape[1]]))
+
+    angles = np.linspace(0, math.pi, 90, endpoint=False)
+    ring = np.column_stack([np.sin(angles), np.cos(angles)]) * np.hypot(*(offset * bin_width)) / bin_width
+    length = float(np.hypot(*offset))
+    steps = np.array([step for step in (*range(-9, -2), *range(3, 10)) if length + step > 1.5])
+    ray = np.outer(1 + steps / length, offset)
+    return height > _ABOVE_ITS_RING * level(
+        np.vstack([0.93 * ring, ring, 1.07 * ring])
+    ) and height > _ABOVE_ITS_RAY * level(ray)
+
+
+def _vertex(three: np.ndarray) -> float:
+    before, at, after = np.log(three + 1e-12)
+    return float(np.clip((before - after) / (2 * (before - 2 * at + after) - 1e-12), -0.5, 0.5))
+
+
+def _demodulated(residual: np.ndarray, tame: np.ndarray, frequency: np.ndarray) -> Finding:
+    """The wave's slowly varying amplitude says where it is and how strong, and lets it be subtracted."""
+    height, width = tame.shape
+    across, down = (
+        np.exp(2j * np.pi * each * np.arange(side) / PER_MM).astype(np.complex64)
+        for each, side in zip(frequency, (width, height), strict=True)
+    )
+    carrier = np.outer(down, across)
+    cosine, sine, period = carrier.real.copy(), carrier.imag.copy(), 1 / float(np.hypot(*frequency))
+    cell = min(2 * PER_MM, max(1, min(tame.shape) // 4))
+    reach = max(5.0, 0.9 * period) * PER_MM / cell
+
+    def smooth(values: np.ndarray) -> np.ndarray:
+        # With zeros beyond the edge, and divided by the same of ones: a mirror would turn the phase.
+        small = shrink(values, cell)
+        padded, ones = (
+            cv2.GaussianBlur(each, (0, 0), reach, borderType=cv2.BORDER_CONSTANT)
+            for each in (small, np.ones_like(small))
+        )
+        return 2 * padded / ones
+
+    in_phase, quadrature = smooth(tame * cosine), smooth(tame * sine)
+    residual -= enlarge(in_phase, tame.shape) * cosine + enlarge(quadrature, tame.shape) * sine
+    envelope = np.hypot(in_phase, quadrature)
+    where = envelope >= 0.5 * np.quantile(envelope, 0.95)
+    # Against the mean phase, so that noise adds nothing; but a wavy band's phase wanders, and its envelope does not.
+    amplitude = max(
+        math.hypot(in_phase[where].mean(), quadrature[where].mean()), 0.75 * float(np.median(envelope[where]))
+    )
+    return Finding(
+        "banding", extent(where, pixel_box(0, 0, width, height)), amplitude / float(surviving(1 / period)), period
+    )

@@ -1,0 +1,89 @@
+"""A scan of any resolution as CIELAB at six pixels a millimetre, with the halftone filtered out."""
+
+import math
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+
+import numpy as np
+
+from caviar_app.pictures.scans import Samples
+
+PER_MM = 6
+MM_AN_INCH = 25.4
+# A Gaussian this wide leaves a five-hundredth of an 85-line screen, and a third of the finest grain.
+BLUR_MM = 0.17
+_NODES = 65
+_STRIP = 128  # rows of the result
+
+
+def surviving(frequency: np.ndarray | float) -> np.ndarray:
+    """The share of a wave's amplitude that descreening leaves, at so many cycles a millimetre."""
+    return np.exp(-2 * (math.pi * BLUR_MM * np.asarray(frequency)) ** 2)
+
+
+def descreened(samples: Samples, dpi: float) -> np.ndarray:
+    from caviar_app.domains.page.kernels import descreen_strip, look_up  # numba is slow to import.
+
+    height, width, channels = samples.values.shape
+    linear, table = _colour_tables(samples.profile, channels, 8 * samples.values.itemsize)
+    (row_starts, row_weights), columns = _filter(height, dpi), _filter(width, dpi)
+    lab, rows = np.empty((len(row_starts), len(columns[0]), 3), np.float32), samples.values.reshape(height, -1)
+    rows.flags.writeable = False  # One compiled edition then serves every decoder's arrays.
+
+    def convert(first: int) -> None:
+        strip = slice(first, first + _STRIP)
+        light = np.empty((*lab[strip].shape[:2], channels), np.float32)
+        descreen_strip(rows, linear, row_starts[strip], row_weights[strip], *columns, light)
+        look_up(light, table, lab[strip])
+
+    with ThreadPoolExecutor(2) as threads:
+        list(threads.map(convert, range(0, len(lab), _STRIP)))
+    return lab
+
+
+def _filter(length: int, dpi: float) -> tuple[np.ndarray, np.ndarray]:
+    """For each pixel of the result, its first source pixel and the weights from there on."""
+    step, spread = dpi / MM_AN_INCH / PER_MM, BLUR_MM * dpi / MM_AN_INCH
+    centres = (np.arange(max(1, int(length / step))) + 0.5) * step - 0.5
+    taps = min(length, 8 * math.ceil(7.5 * spread / 8))
+    starts = np.clip(np.round(centres - (taps - 1) / 2), 0, length - taps).astype(np.int64)
+    weights = np.exp(-(((starts[:, None] + np.arange(taps) - centres[:, None]) / spread) ** 2) / 2)
+    return starts, (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+
+
+@lru_cache(maxsize=8)
+def _colour_tables(profile: bytes | None, channels: int, bits: int) -> tuple[np.ndarray, np.ndarray]:
+    """Sample to linear light by the profile's greys, and linear light to CIELAB. No profile means sRGB."""
+    import imagecodecs
+
+    def to_lab(device: np.ndarray) -> np.ndarray:
+        codes = np.round(65535 * device).astype(np.uint16).reshape(1, -1, 3)
+        grey = profile is not None and profile[16:20] == b"GRAY"
+        lab = imagecodecs.cms_transform(
+            np.ascontiguousarray(codes[..., 1]) if grey else codes,
+            profile or imagecodecs.cms_profile("srgb"),
+            imagecodecs.cms_profile("lab4"),
+            colorspace="gray" if grey else "rgb",
+            outcolorspace="lab",
+            outdtype="f4",
+            intent=1,  # relative colorimetric
+        )
+        return lab.reshape(device.shape)
+
+    ramp = np.linspace(0, 1, 1025)
+    try:
+        lightness = to_lab(np.column_stack([ramp] * 3))[:, 0]
+    except imagecodecs.CmsError:
+        if profile is None:
+            raise
+        return _colour_tables(None, channels, bits)  # The profile does not describe these samples.
+    light = np.maximum.accumulate(luminance(lightness).clip(0)) + 1e-4 * ramp
+    light = (light - light[0]) / (light[-1] - light[0])
+    nodes = np.interp(np.linspace(0, 1, _NODES) ** 2, light, ramp)
+    table = to_lab(np.stack(np.meshgrid(nodes, nodes, nodes, indexing="ij"), axis=-1))
+    return np.interp(np.linspace(0, 1, 2**bits), ramp, light).astype(np.float32), np.ascontiguousarray(table)
+
+
+def luminance(lightness: np.ndarray) -> np.ndarray:
+    """CIE Y, from 0 to 1, of L*."""
+    return np.where(lightness > 8, ((lightness + 16) / 116) ** 3, lightness / 903.3)

@@ -1,0 +1,41 @@
+"""A page's features, and their trip to and from a vector of length one."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from caviar_app.domains.page.analysis import WANG
+from caviar_app.domains.page.layout import KINDS, Defect
+from caviar_app.ranking import unit
+
+_MEASURED = (*WANG, "DDL_mean", "DDL_max", "DDL_deviation", "SDE_deviation", "SDE_min", "SDE_max")
+_NOISE = 0.15  # Differences far below this are not to look large in a logarithm.
+
+KIND_SEVERITIES = slice(0, len(KINDS))
+WORST = len(KINDS)
+LISTED = slice(0, WORST + 2)
+WANG_MEASURES = slice(LISTED.stop, LISTED.stop + len(WANG))
+QUALITY = slice(0, LISTED.stop + len(_MEASURED))
+LOOK = slice(QUALITY.stop, QUALITY.stop + 4)  # L*, a*, b* and the variety of the tints, in units of LOOK_UNIT
+LOOK_UNIT = 20
+DIMENSIONS = LOOK.stop + 1
+
+
+def listed_features(defects: Sequence[Defect]) -> list[float]:
+    worst = [math.log1p(max((each.severity for each in defects if each.kind == kind), default=0)) for kind in KINDS]
+    return [*worst, max(worst), math.log1p(len(defects)) / 2]
+
+
+def to_vector(defects: Sequence[Defect], measured: Mapping[str, float]) -> np.ndarray:
+    quality = [math.log1p(abs(measured.get(name, 0)) / _NOISE) / 2 for name in _MEASURED]
+    look = [measured.get(name, 0) / LOOK_UNIT for name in ("tint_L", "tint_a", "tint_b", "tint_variety")]
+    return unit(np.array([*listed_features(defects), *quality, *look, 1]))
+
+
+def from_vectors(vectors: np.ndarray) -> np.ndarray:
+    return vectors[..., :-1].astype(float) / vectors[..., -1:]
+
+
+def wang_measures(features: np.ndarray) -> np.ndarray:
+    return _NOISE * np.expm1(2 * features[:, WANG_MEASURES])

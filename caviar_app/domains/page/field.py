@@ -1,0 +1,89 @@
+"""One tint area, turned upright, and the arithmetic that its detectors share. Lengths are in millimetres."""
+
+import math
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from caviar_app.domains.page.descreen import PER_MM
+from caviar_app.pictures import Box
+
+
+class Finding(NamedTuple):
+    kind: str
+    box: Box  # from the field's corner
+    strength: float  # in the unit of the kind's floor
+    period: float | None = None
+
+
+class Field:
+    def __init__(self, page: np.ndarray, area: Box, skew: float) -> None:
+        self.area = area
+        width, height = max(4, round(area.width * PER_MM)), max(4, round(area.height * PER_MM))
+        turn = np.array([[math.cos(skew), -math.sin(skew)], [math.sin(skew), math.cos(skew)]])
+        # Whole pixels, so that an upright area is copied and not blurred.
+        corner = np.round(np.array(area.centre) * PER_MM - turn @ (width / 2, height / 2))
+        self.to_page = np.column_stack([turn, corner / PER_MM])
+        matrix, inverse = np.column_stack([turn, corner + (turn.sum(axis=1) - 1) / 2]), cv2.WARP_INVERSE_MAP
+        flags = (cv2.INTER_CUBIC if skew else cv2.INTER_NEAREST) | inverse
+        self.lab = cv2.warpAffine(page, matrix, (width, height), flags=flags, borderMode=cv2.BORDER_REFLECT)
+        self.box = Box(0, 0, width / PER_MM, height / PER_MM)
+
+    def on_page(self, box: Box) -> Box:
+        return Box.around(box.corners() @ self.to_page[:, :2].T + self.to_page[:, 2])
+
+
+def pixel_box(left: float, top: float, width: float, height: float) -> Box:
+    return Box(left / PER_MM, top / PER_MM, width / PER_MM, height / PER_MM)
+
+
+def spread(values: np.ndarray) -> float:
+    """The standard deviation, as if there were no outliers."""
+    sample = values.ravel()[:: max(1, values.size // 20_000) | 1]
+    return 1.4826 * float(np.median(np.abs(sample - np.median(sample))))
+
+
+def shrink(values: np.ndarray, factor: int) -> np.ndarray:
+    rows, columns = (max(1, side // factor) for side in values.shape)
+    return cv2.resize(values[: rows * factor, : columns * factor], (columns, rows), interpolation=cv2.INTER_AREA)
+
+
+def enlarge(values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    return cv2.resize(values, shape[1::-1], interpolation=cv2.INTER_LINEAR)
+
+
+def blur(values: np.ndarray, pixels: float) -> np.ndarray:
+    return cv2.GaussianBlur(values, (0, 0), pixels, borderType=cv2.BORDER_REFLECT)
+
+
+def without_trend(lightness: np.ndarray) -> np.ndarray:
+    """Less a quadratic surface, fitted so that marks do not pull it. A small patch loses only a plane."""
+    coarse = shrink(lightness, max(1, min(lightness.shape) // 40))
+    terms = [(0, 0), (0, 1), (1, 0)] + [(0, 2), (1, 1), (2, 0)] * (min(lightness.shape) > 30 * PER_MM)
+
+    def powers(count: int) -> np.ndarray:
+        return np.vander((np.arange(count, dtype=np.float32) + 0.5) / count - 0.5, 3, increasing=True).astype(
+            np.float32
+        )
+
+    down, across = powers(coarse.shape[0]), powers(coarse.shape[1])
+    design, values = np.column_stack([np.outer(down[:, i], across[:, j]).ravel() for i, j in terms]), coarse.ravel()
+    left_over, surface = values - np.median(values), np.zeros((3, 3), np.float32)
+    for _ in range(2):
+        usual = np.abs(left_over) <= 4 * spread(left_over) + 0.3
+        weights = np.linalg.lstsq(design[usual], values[usual], rcond=None)[0]
+        left_over = values - design @ weights
+    surface[tuple(zip(*terms, strict=True))] = weights
+    return lightness - powers(lightness.shape[0]) @ surface @ powers(lightness.shape[1]).T
+
+
+def extent(where: np.ndarray, within: Box) -> Box:
+    """The box of a coarse mask that spans `within`, less stray cells."""
+
+    def span(shares: np.ndarray, length: float) -> tuple[float, float]:
+        held = np.flatnonzero(shares >= 0.3 * shares.max())
+        return float(held[0] * length / len(shares)), float((held[-1] + 1 - held[0]) * length / len(shares))
+
+    (x, width), (y, height) = span(where.mean(axis=0), within.width), span(where.mean(axis=1), within.height)
+    return Box(x, y, width, height)

@@ -1,0 +1,97 @@
+"""The page's hot loops."""
+
+import numpy as np
+
+from caviar_app.compiling import kernel
+
+
+@kernel
+def descreen_strip(
+    samples: np.ndarray,
+    linear: np.ndarray,
+    row_starts: np.ndarray,
+    row_weights: np.ndarray,
+    column_starts: np.ndarray,
+    column_weights: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """Low-pass and shrink in linear light, as ink and paper mix in the eye. `samples` has a row's channels in line."""
+    taps, width, channels = row_weights.shape[1], samples.shape[1], out.shape[2]
+    recent = np.empty((taps, width), np.float32)  # a ring of linearised rows
+    mixed, planes = np.empty(width, np.float32), np.empty((channels, width // channels), np.float32)
+    unread = 0
+    for row in range(len(row_starts)):
+        first = row_starts[row]
+        for source in range(max(unread, first), first + taps):
+            line, into = samples[source], recent[source % taps]
+            for index in range(width):
+                into[index] = linear[line[index]]
+        unread = first + taps
+        mixed[:] = 0
+        for tap in range(taps):
+            weight, held = row_weights[row, tap], recent[(first + tap) % taps]
+            for index in range(width):
+                mixed[index] += weight * held[index]
+        for channel in range(channels):
+            plane = planes[channel]
+            for index in range(len(plane)):
+                plane[index] = mixed[index * channels + channel]
+            for column in range(len(column_starts)):
+                weights, values, total = column_weights[column], plane[column_starts[column] :], np.float32(0)
+                for tap in range(len(weights)):
+                    total += weights[tap] * values[tap]
+                out[row, column, channel] = total
+
+
+@kernel
+def look_up(linear: np.ndarray, table: np.ndarray, out: np.ndarray) -> None:
+    """Trilinear, in a table whose nodes are even in the square root of the light."""
+    last, channels = table.shape[0] - 1, linear.shape[2]
+    for row in range(linear.shape[0]):
+        for column in range(linear.shape[1]):
+            x = np.sqrt(linear[row, column, 0]) * np.float32(last)
+            y = np.sqrt(linear[row, column, 1 % channels]) * np.float32(last)
+            z = np.sqrt(linear[row, column, 2 % channels]) * np.float32(last)
+            i, j, k = min(int(x), last - 1), min(int(y), last - 1), min(int(z), last - 1)
+            x, y, z = x - np.float32(i), y - np.float32(j), z - np.float32(k)
+            for part in range(3):
+                total = np.float32(0)
+                for up in range(2):
+                    near, far = table[i + up, j], table[i + up, j + 1]
+                    low = near[k, part] + z * (near[k + 1, part] - near[k, part])
+                    high = far[k, part] + z * (far[k + 1, part] - far[k, part])
+                    total += (x if up else np.float32(1) - x) * (low + y * (high - low))
+                out[row, column, part] = total
+
+
+@kernel
+def block_maps(lab: np.ndarray, valid: np.ndarray, rows: int, columns: int) -> np.ndarray:
+    """For each block MDE, DDE, MDL, DDL, then its mean L*, a* and b*. NaN where it is mostly left out."""
+    height, width = valid.shape
+    maps = np.full((7, rows, columns), np.nan, np.float32)
+    for row in range(rows):
+        down = range(row * height // rows, (row + 1) * height // rows)
+        for column in range(columns):
+            across = range(column * width // columns, (column + 1) * width // columns)
+            count, light, red, yellow = 0, 0.0, 0.0, 0.0
+            for y in down:
+                for x in across:
+                    if valid[y, x]:
+                        count += 1
+                        light, red, yellow = light + lab[y, x, 0], red + lab[y, x, 1], yellow + lab[y, x, 2]
+            if 2 * count <= len(down) * len(across):
+                continue
+            light, red, yellow = light / count, red / count, yellow / count
+            colour, colour_squares, lightness, lightness_squares = 0.0, 0.0, 0.0, 0.0
+            for y in down:
+                for x in across:
+                    if valid[y, x]:
+                        off = lab[y, x, 0] - light
+                        square = off**2 + (lab[y, x, 1] - red) ** 2 + (lab[y, x, 2] - yellow) ** 2
+                        colour, colour_squares = colour + np.sqrt(square), colour_squares + square
+                        lightness, lightness_squares = lightness + abs(off), lightness_squares + off**2
+            maps[0, row, column], maps[2, row, column] = colour / count, lightness / count
+            maps[1, row, column] = np.sqrt(max(0.0, colour_squares / count - (colour / count) ** 2))
+            maps[3, row, column] = np.sqrt(max(0.0, lightness_squares / count - (lightness / count) ** 2))
+            maps[4, row, column], maps[5, row, column], maps[6, row, column] = light, red, yellow
+    return maps

@@ -1,0 +1,57 @@
+"""Mottle and grain: lightness that wanders at random, in two bands of frequency."""
+
+import cv2
+import numpy as np
+import scipy.fft
+
+from caviar_app.domains.page.descreen import PER_MM, surviving
+from caviar_app.domains.page.field import Finding, blur, extent, pixel_box, shrink
+
+BANDS = {"mottle": (0.046, 0.37), "grain": (0.37, 1.48)}  # cycles a millimetre
+_LOCAL_MM = {"mottle": 9, "grain": 4}
+_CELL = PER_MM
+_STANDS_OUT = 1.55
+_SMALLEST_MOTTLED_AREA = 6 * PER_MM
+
+
+def band_powers(residual: np.ndarray) -> dict[str, np.ndarray]:
+    """Each band's mean square in cells of a millimetre, with what descreening took from it put back."""
+    height, width = residual.shape
+    rows, columns = (scipy.fft.next_fast_len(side + 24, real=True) for side in residual.shape)
+    top, left = (rows - height) // 2, (columns - width) // 2
+    # Mirrored, so that opposite edges do not meet in a step.
+    padded = cv2.copyMakeBorder(residual, top, rows - height - top, left, columns - width - left, cv2.BORDER_REFLECT)
+    spectrum = scipy.fft.rfft2(padded)
+    down, across = (
+        scipy.fft.fftfreq(rows, 1 / PER_MM).astype(np.float32),
+        scipy.fft.rfftfreq(columns, 1 / PER_MM).astype(np.float32),
+    )
+    restored = spectrum / np.outer(surviving(down), surviving(across)).astype(np.float32)
+    squares = down[:, None] ** 2 + across**2
+    powers = {}
+    for kind, (low, high) in BANDS.items():
+        band = scipy.fft.irfft2(restored * ((squares >= low**2) & (squares < high**2)), (rows, columns))
+        powers[kind] = shrink(np.square(band[top : top + height, left : left + width]), _CELL)
+    return powers
+
+
+def textures(powers: dict[str, np.ndarray], valid: np.ndarray) -> tuple[list[Finding], dict[str, float]]:
+    """The stronger texture, or both where they are alike, and each band's rms over the whole area."""
+    share, whole = shrink(valid.astype(np.float32), _CELL), pixel_box(0, 0, *valid.shape[::-1])
+    overall = {
+        kind: float(np.sqrt((power * share).sum() / max(float((share**2).sum()), 1e-6)))
+        for kind, power in powers.items()
+    }
+    found = []
+    for kind, power in powers.items():
+        local = np.sqrt(blur(power * share, _LOCAL_MM[kind]) / (blur(share**2, _LOCAL_MM[kind]) + 1e-3))
+        where = local > 0.65 * local.max()
+        if local.max() > _STANDS_OUT * overall[kind] or local.max() > 2.5 * np.quantile(local, 0.2):
+            found.append(Finding(kind, extent(where, whole), float(np.sqrt(power[where].mean()))))
+        elif kind == "grain" or min(valid.shape) >= _SMALLEST_MOTTLED_AREA:
+            found.append(Finding(kind, whole, overall[kind]))
+    # Each texture spills into the other's band.
+    strongest = max(found, key=lambda finding: finding.strength)
+    return [
+        each for each in found if each.strength >= 0.75 * strongest.strength or each.box.overlap(strongest.box) < 0.05
+    ], overall

@@ -1,0 +1,188 @@
+"""Finding the tint areas: whatever is not paper is cut along its sharp, straight edges until the pieces are even."""
+
+import math
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from caviar_app.domains.page.descreen import PER_MM
+from caviar_app.pictures import Box
+
+_PER_MM = PER_MM // 2
+_LEAST_SIDE = 13  # pixels, about 4.3 mm
+_OFF_PAPER, _STEP, _EVEN = 3.5, 3.0, 8.0  # delta E
+_LEAST_EVEN_SHARE, _LEAST_TINT_SHARE = 0.8, 0.45
+_TEXT, _MOST_TEXT = 10, 0.12  # L* off its surroundings, and the share of such pixels
+_LONG_SIDE = 40 * _PER_MM
+_MOST_SKEW = 6  # degrees
+
+Piece = tuple[int, int, int, int]  # left, top, right, bottom
+
+
+def find_tints(lab: np.ndarray) -> tuple[list[Box], float]:
+    """The areas in millimetres, less their edges and in reading order, and the page's skew."""
+    height, width = lab.shape[0] // 2, lab.shape[1] // 2
+    if min(height, width) < _LEAST_SIDE:
+        return [], 0.0
+    small = cv2.resize(lab[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
+    skew = _skew(small)
+    plain = cv2.medianBlur(small, 5)  # Text and fine lines go.
+    paper = _paper(plain)
+    to_scan = cv2.getRotationMatrix2D((width / 2 - 0.5, height / 2 - 0.5), -math.degrees(skew), 1)
+    flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
+    page, busy = (
+        cv2.warpAffine(each, to_scan, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        for each in (plain, np.abs(small[..., 0] - plain[..., 0]))
+    )
+    inked = (
+        np.ones((height, width), np.uint8) if paper is None else (_distance(page, paper) > _OFF_PAPER).astype(np.uint8)
+    )
+    pieces = _outermost(_even_pieces(page, inked, (0, 0, width, height)))
+    pieces = [piece for piece in pieces if (busy[_window(piece)] > _TEXT).mean() < _MOST_TEXT]
+    if paper is not None:
+        pieces = [
+            piece
+            for piece in pieces
+            if not (_is_scanner_lid(page, piece) or _is_shaded_paper(page[_window(piece)], paper))
+        ]
+    if sum(_size(piece) for piece in pieces) < _LEAST_TINT_SHARE * inked.sum():
+        return [], skew  # A photo's few even patches are no tints.
+    areas = []
+    for left, top, right, bottom in sorted(pieces, key=lambda piece: (round(piece[1] / _LEAST_SIDE), piece[0])):
+        x, y = (to_scan @ ((left + right) / 2 - 0.5, (top + bottom) / 2 - 0.5, 1) + 0.5) / _PER_MM
+        inset = 1.6 if min(right - left, bottom - top) > _LONG_SIDE else 1.1
+        across, down = (right - left) / _PER_MM - 2 * inset, (bottom - top) / _PER_MM - 2 * inset
+        areas.append(Box(float(x - across / 2), float(y - down / 2), across, down))
+    return areas, skew
+
+
+def _distance(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    difference = first - second
+    return np.sqrt(np.einsum("...c,...c->...", difference, difference))
+
+
+def _window(piece: Piece) -> tuple[slice, slice]:
+    return slice(piece[1], piece[3]), slice(piece[0], piece[2])
+
+
+def _size(piece: Piece) -> int:
+    return (piece[2] - piece[0]) * (piece[3] - piece[1])
+
+
+def _paper(small: np.ndarray) -> np.ndarray | None:
+    """The lightest near-neutral colour, unless the tint runs off every edge."""
+    colours = small[::3, ::3].reshape(-1, 3)
+    neutral = colours[np.hypot(colours[:, 1], colours[:, 2]) < 12]
+    if len(neutral) < 0.005 * len(colours):
+        return None
+    lightest = np.median(neutral[neutral[:, 0] >= np.quantile(neutral[:, 0], 0.99) - 1.5], axis=0)
+    is_a_ground = (_distance(colours, lightest) > 2 * _OFF_PAPER).mean() > 0.05
+    return lightest if lightest[0] > (75 if is_a_ground else 88) else None
+
+
+def _skew(small: np.ndarray) -> float:
+    """The angle at which the edges line up best."""
+    strength = _distance(small[2:, 1:-1], small[:-2, 1:-1]) + _distance(small[1:-1, 2:], small[1:-1, :-2])
+    down, right = np.nonzero(strength > max(3, 4 * np.median(strength[::4, ::4])))
+    if len(down) < 100:
+        return 0.0
+    chosen = np.random.default_rng(0).integers(len(down), size=6000)
+    # Jitter within the pixel, or the pixel grid itself would line up at zero.
+    points = np.array([right[chosen], down[chosen]]) + np.random.default_rng(1).random((2, len(chosen)))
+
+    def alignment(degrees: float) -> float:
+        cosine, sine = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+        turned = np.array([[cosine, sine], [-sine, cosine]]) @ points
+        return sum(float(np.square(np.bincount((axis - axis.min()).astype(int))).sum()) for axis in turned)
+
+    coarse = np.arange(-_MOST_SKEW, _MOST_SKEW + 0.01, 0.25)
+    scores = np.array([alignment(angle) for angle in coarse])
+    if scores.max() < 1.25 * np.median(scores):
+        return 0.0
+    fine = coarse[scores.argmax()] + np.linspace(-0.4, 0.4, 21)
+    weights = np.array([alignment(angle) for angle in fine])
+    weights = (weights - 0.92 * weights.max()).clip(0)
+    angle = float(fine @ weights / weights.sum())
+    return math.radians(angle) if abs(angle) > 0.04 else 0.0
+
+
+def _even_pieces(page: np.ndarray, inked: np.ndarray, within: Piece) -> list[Piece]:
+    left, top, right, bottom = within
+    ink = inked[top:bottom, left:right]
+    # A blank streak must not part a tint. Where the gap is a real one, the cuts find it again.
+    joined = cv2.morphologyEx(cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones((5, 5))), cv2.MORPH_CLOSE, np.ones((9, 9)))
+    found = []
+    for x, y, width, height, _ in cv2.connectedComponentsWithStats(joined)[2][1:].tolist():
+        for piece in _cut(page, (left + x, top + y, left + x + width, top + y + height)):
+            window = _window(piece)
+            stride = max(1, round(math.sqrt(_size(piece) / 4000)))
+            colours = page[window][::stride, ::stride].reshape(-1, 3)
+            even = (_distance(colours, np.median(colours, axis=0)) < _EVEN).mean() >= _LEAST_EVEN_SHARE
+            if even and inked[window].mean() > 0.7:
+                found.append(piece)
+            elif _size(piece) < 0.95 * _size(within):
+                found += _even_pieces(page, inked, piece)
+    return found
+
+
+def _cut(page: np.ndarray, piece: Piece) -> list[Piece]:
+    left, top, right, bottom = piece
+    if min(right - left, bottom - top) < _LEAST_SIDE:
+        return []
+    window = page[top:bottom, left:right]
+    if len(spans := _spans(window)) != 1 or spans[0] != (0, right - left):
+        return [part for start, end in spans for part in _cut(page, (left + start, top, left + end, bottom))]
+    if len(spans := _spans(window.swapaxes(0, 1))) != 1 or spans[0] != (0, bottom - top):
+        return [part for start, end in spans for part in _cut(page, (left, top + start, right, top + end))]
+    return [piece]
+
+
+def _spans(window: np.ndarray) -> list[tuple[int, int]]:
+    """The runs of columns between sharp steps in colour. A sliver between long, like sides is a streak, and stays."""
+    profile = np.median(window[:: max(1, len(window) // 48)], axis=0)
+    padded = np.pad(profile, ((2, 2), (0, 0)), mode="edge")
+    pairs = sliding_window_view(padded, 4, axis=0)
+    step = _distance(pairs[..., 0], pairs[..., 3])  # across each boundary between columns
+    edges = step > max(_STEP, 4 * np.median(step))
+    flat = np.flatnonzero(np.diff(np.concatenate([[0], ~(edges[:-1] & edges[1:]), [0]]))).reshape(-1, 2)
+    spans: list[tuple[int, int]] = []
+    for start, end in (run for run in flat.tolist() if run[1] - run[0] >= _LEAST_SIDE - 3):
+        if spans and start - spans[-1][1] <= _LEAST_SIDE + 4:
+            before, after = (
+                np.median(profile[slice(*spans[-1])][-24:], axis=0),
+                np.median(profile[start:end][:24], axis=0),
+            )
+            between = _distance(profile[spans[-1][1] : start], before).max()
+            if _distance(before, after) < _STEP and (len(window) > _LONG_SIDE or between < _EVEN):
+                start = spans.pop()[0]
+        spans.append((start, end))
+    return [(max(0, start - 1), min(len(profile), end + 1)) for start, end in spans]
+
+
+def _outermost(pieces: list[Piece]) -> list[Piece]:
+    kept: list[Piece] = []
+    for piece in sorted(pieces, key=_size, reverse=True):
+        x, y = (piece[0] + piece[2]) / 2, (piece[1] + piece[3]) / 2
+        if not any(left <= x <= right and top <= y <= bottom for left, top, right, bottom in kept):
+            kept.append(piece)
+    return kept
+
+
+def _is_shaded_paper(colours: np.ndarray, paper: np.ndarray) -> bool:
+    """A scanner reads a thin gap between dark prints as darker than the open paper."""
+    narrow, long = sorted(colours.shape[:2])
+    return (
+        narrow < 2 * _LEAST_SIDE
+        and long > 5 * narrow
+        and float(_distance(colours.mean(axis=(0, 1)), paper)) < 3 * _OFF_PAPER
+    )
+
+
+def _is_scanner_lid(page: np.ndarray, piece: Piece) -> bool:
+    """A neutral strip along the scan's edge, beyond the paper."""
+    left, top, right, bottom = piece
+    height, width = page.shape[:2]
+    along_a_side = (left <= 1 or right >= width - 1) and right - left < 0.2 * width and bottom - top > 0.6 * height
+    along_an_end = (top <= 1 or bottom >= height - 1) and bottom - top < 0.2 * height and right - left > 0.6 * width
+    return (along_a_side or along_an_end) and float(np.abs(page[top:bottom, left:right, 1:]).mean()) < 6

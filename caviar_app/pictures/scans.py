@@ -1,0 +1,216 @@
+"""Scanned pages, for measuring: every bit of every sample, the resolution, and the profile."""
+
+import io
+import logging
+import math
+import os
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from caviar_app.errors import PictureError
+from caviar_app.pictures import pdf
+from caviar_app.pictures.colour import to_srgb
+from caviar_app.pictures.decoding import MAX_PIXELS, Header, decode, opened, read_header, too_large
+from caviar_app.pictures.picture import Picture, PictureSource, checked_array, name_of, read_file, shrunk
+
+MOST_PAGES = 2000
+_PER_INCH = {2: 1.0, 3: 2.54}  # by TIFF's resolution unit
+_GREY, _RGB = 1, 2  # TIFF's photometric interpretations
+
+logging.getLogger("tifffile").setLevel(logging.CRITICAL)  # We name the damage ourselves.
+
+
+@dataclass(frozen=True)
+class Page:
+    """One page of a source, counted from 1, and its resolution where the file's own is not to be used."""
+
+    source: PictureSource
+    number: int | None = None
+    dpi: float | None = None
+
+    def __str__(self) -> str:
+        return str(self.source) if isinstance(self.source, str | os.PathLike) else "The page"
+
+    @property
+    def name(self) -> str:
+        name = name_of(self.source) if isinstance(self.source, str | os.PathLike) else "The page"
+        return f"{name}, page {self.number}" if self.number else name
+
+
+class Samples(NamedTuple):
+    values: np.ndarray  # height x width x (1 or 3), of 8 or 16 bits
+    dpi: tuple[float, float] | None
+    profile: bytes | None
+
+
+class Scan(Picture):
+    def __init__(self, name: str, samples: Samples, file: bytes | None, suffix: str = ".tif") -> None:
+        """`file` is the original, where that is this page alone."""
+        header = Header(samples.values.shape[1], samples.values.shape[0], suffix if file else ".tif")
+        super().__init__(name, header, file or samples.values)
+        self.samples = samples
+
+    @property
+    def dpi(self) -> float | None:
+        """None where it is missing, or differs across and down."""
+        across, down = self.samples.dpi or (0, 0)
+        return round(across, 1) if across > 0 and math.isclose(across, down, rel_tol=0.01) else None
+
+    def file_bytes(self) -> bytes:
+        if isinstance(self._content, bytes):
+            return self._content
+        import tifffile
+
+        file, (values, dpi, profile) = io.BytesIO(), self.samples
+        plain = values[..., 0] if values.shape[2] == 1 else values
+        tifffile.imwrite(
+            file, plain, resolution=dpi, iccprofile=profile, compression="zlib", compressionargs={"level": 1}
+        )
+        return file.getvalue()
+
+    def _decode(self, shrink: int) -> np.ndarray:
+        values = shrunk(self.samples.values, shrink)
+        values = (values >> 8).astype(np.uint8) if values.dtype == np.uint16 else values
+        plain = values[..., 0] if values.shape[2:] == (1,) else values
+        return np.asarray(to_srgb(Image.fromarray(plain), self.samples.profile))
+
+
+def pages_of(path: Path, dpi: float | None = None) -> list[Page]:
+    """A file that cannot be read is one page, so that loading it names the cause."""
+    try:
+        with _named(path.name), path.open("rb") as file:
+            count = _page_count(file, path.name)
+    except PictureError:
+        count = 1
+    return [Page(path, number, dpi) for number in range(1, count + 1)] if count > 1 else [Page(path, None, dpi)]
+
+
+def load_scan(page: PictureSource | Page, name: str = "") -> Scan:
+    if isinstance(page, Scan):
+        return page
+    page = page if isinstance(page, Page) else Page(page)
+    source, name = page.source, name or page.name
+    if isinstance(source, Picture):
+        name, source = source.name, source.file_bytes()
+    if isinstance(source, np.ndarray):
+        scan = Scan(name, Samples(checked_array(source, name), None, None), None)
+    elif isinstance(source, bytes | bytearray | memoryview):
+        scan = _from_file(io.BytesIO(source), page.number, name)
+    elif page.number or Path(source).suffix.casefold() == ".pdf":
+        with _named(name), Path(source).open("rb") as file:  # Only this page is read.
+            scan = _from_file(file, page.number, name)
+    else:
+        scan = _from_file(io.BytesIO(read_file(Path(source), name)), None, name)
+    if page.dpi is not None:
+        scan.samples = scan.samples._replace(dpi=(page.dpi, page.dpi))
+    return scan
+
+
+def _from_file(file: Any, number: int | None, name: str) -> Scan:
+    with _named(name):
+        start, count = _start_of(file), _page_count(file, name)
+        if not start:
+            raise PictureError(f"{name} is empty.")
+        if number is None and count > 1:
+            raise PictureError(f"{name} has {count} pages. Say which is meant.")
+        if not 1 <= (number or 1) <= count:
+            raise PictureError(f"{name} does not exist: the file has {count}.")
+        if pdf.is_pdf(start):
+            values, dpi = pdf.read_page(file, (number or 1) - 1, name)
+            return Scan(name, Samples(values, dpi, None), None)
+        if start[:2] in (b"II", b"MM"):
+            samples, suffix = _tiff_page(file, (number or 1) - 1, name), ".tif"
+        else:
+            samples, suffix = _single_picture(file, name), read_header(file, name).suffix
+        return Scan(name, samples, file.getvalue() if count == 1 and isinstance(file, io.BytesIO) else None, suffix)
+
+
+def _start_of(file: Any) -> bytes:
+    file.seek(0)
+    start = file.read(1024)
+    file.seek(0)
+    return start
+
+
+def _page_count(file: Any, name: str) -> int:
+    start = _start_of(file)
+    if pdf.is_pdf(start):
+        count = pdf.page_count(file, name)
+    elif start[:2] in (b"II", b"MM"):
+        with _tiff_pages(file) as pages:
+            count = max(1, len(pages))
+    else:
+        count = 1
+    if count > MOST_PAGES:
+        raise PictureError(f"{name} has more than the limit of {MOST_PAGES:,} pages.")
+    return count
+
+
+@contextmanager
+def _tiff_pages(file: Any) -> Iterator[list[Any]]:
+    """Less the thumbnails that scanners add."""
+    import tifffile  # Slow to import.
+
+    file.seek(0)
+    with tifffile.TiffFile(file) as tiff:
+        yield [page for page in islice(tiff.pages, 2 * MOST_PAGES + 2) if not page.aspage().is_reduced]
+
+
+def _tiff_page(file: Any, index: int, name: str) -> Samples:
+    with _tiff_pages(file) as pages:
+        page = pages[index]
+        if page.imagewidth * page.imagelength > MAX_PIXELS:
+            raise too_large(name)
+        if max(map(sum, zip(page.dataoffsets, page.databytecounts, strict=True))) > page.parent.filehandle.size:
+            raise PictureError(f"{name} is truncated or damaged (its pixels run past the end of the file).")
+        scale = _PER_INCH.get(page.resolutionunit) if "XResolution" in page.tags else None
+        dpi = (page.resolution[0] * scale, page.resolution[1] * scale) if scale else None
+        orientation = page.tags.valueof("Orientation", 1)
+        if page.photometric not in (_GREY, _RGB) or page.bitspersample not in (8, 16) or page.sampleformat != 1:
+            return Samples(decode(file, name, 1, frame=page.index), dpi, None)
+        values = page.asarray()
+        values = np.moveaxis(values, 0, -1) if page.axes[0] == "S" else values
+        values = np.atleast_3d(values)[..., : 3 if page.photometric == _RGB else 1]
+        return Samples(_upright(values, orientation), dpi, page.iccprofile)
+
+
+def _single_picture(file: Any, name: str) -> Samples:
+    with opened(file, name) as image:
+        dpi, profile, exif = image.info.get("dpi"), image.info.get("icc_profile"), Image.Exif()
+        exif.load(image.info.get("exif", b""))
+        if image.format == "PNG" and image.mode in ("L", "I;16", "RGB", "RGBA", "LA"):
+            import imagecodecs  # Pillow would cut colour down to eight bits.
+
+            file.seek(0)
+            values = np.atleast_3d(imagecodecs.png_decode(file.read()))
+            values = values[..., : 3 if values.shape[2] >= 3 else 1]
+        elif image.format in ("JPEG", "MPO") and image.mode in ("L", "RGB"):
+            values = np.atleast_3d(np.asarray(image))
+        else:
+            return Samples(decode(file, name, 1), dpi, None)
+    return Samples(_upright(values, exif.get(0x0112, 1)), dpi and (float(dpi[0]), float(dpi[1])), profile)
+
+
+def _upright(values: np.ndarray, orientation: int) -> np.ndarray:
+    values = values.swapaxes(0, 1) if orientation in (5, 6, 7, 8) else values
+    down, across = -1 if orientation in (3, 4, 7, 8) else 1, -1 if orientation in (2, 3, 6, 7) else 1
+    return np.ascontiguousarray(values[::down, ::across], values.dtype.newbyteorder("="))
+
+
+@contextmanager
+def _named(name: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise PictureError(f"{name} cannot be read: {error.strerror or error}.") from error
+    # tifffile and the codecs report broken data in all of these ways.
+    except (ValueError, RuntimeError, IndexError, TypeError, KeyError, ArithmeticError, struct.error) as error:
+        raise PictureError(f"{name} is truncated or damaged ({error}).") from error

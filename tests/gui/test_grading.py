@@ -1,0 +1,99 @@
+"""All pages here are simulated."""
+
+import os
+import shutil
+
+import pypdfium2
+import pytest
+from PIL import Image
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog
+
+from caviar_app.recognition import run as runs
+
+Key, CONTROL = Qt.Key, Qt.KeyboardModifier.ControlModifier
+
+
+@pytest.fixture
+def engineer(person, pages_folder):
+    person.open(pages_folder)
+    return person
+
+
+def choose(person, box, text):
+    box.setFocus()
+    person.type(text)
+
+
+def test_the_overlay_is_corrected_and_the_verdict_follows(engineer):
+    grading, canvas = engineer.bench.grading, engineer.canvas
+    for _ in range(2):
+        engineer.key(Key.Key_PageDown)
+    assert grading.headline.text() == "Needs review"
+    engineer.click_picture(*canvas.model.defects[0].box.centre)
+    engineer.key(Key.Key_Delete)
+    assert (grading.headline.text(), len(canvas.model.dismissed)) == ("Passes", 1)
+
+    choose(engineer, grading.add, "s")
+    engineer.drag(canvas.to_view(200, 200), canvas.to_view(240, 700))
+    assert ([each.kind for each in canvas.model.defects], grading.headline.text()) == (["streak"], "Needs review")
+    engineer.key(Key.Key_BracketRight)
+    choose(engineer, grading.kind, "m")
+    engineer.drag(engineer.handle("d0 bottom right"), canvas.to_view(500, 700))
+    [defect] = canvas.model.defects
+    assert (defect.kind, defect.box.width) == ("mottle", pytest.approx(300, abs=6))
+    engineer.key(Key.Key_D)
+    assert (engineer.desk.place, engineer.window.shelf.contents.references) == (3, 201)
+
+
+def test_layers_have_a_legend_and_a_report_is_saved(engineer, tmp_path, monkeypatch):
+    plain = engineer.canvas.grab().toImage()
+    choose(engineer, engineer.bench.layers.choice, "S")
+    assert engineer.bench.layers.high.text().endswith("E")
+    assert engineer.canvas.grab().toImage() != plain
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *arguments: (str(tmp_path / "page.pdf"), ""))
+    engineer.click(engineer.bench.grading.report_button)
+    assert "every 9.4" in pypdfium2.PdfDocument((tmp_path / "page.pdf").read_bytes())[0].get_textpage().get_text_range()
+
+
+def test_a_missing_resolution_is_asked_for(engineer, page_exercises, tmp_path):
+    with Image.open(page_exercises[0]) as scan:
+        Image.frombytes("RGB", scan.size, scan.tobytes()).save(tmp_path / "bare.png")
+    engineer.drop(tmp_path / "bare.png")
+    grading = engineer.bench.grading
+    assert grading.headline.text() == "The resolution is needed"
+    grading.dpi.setValue(200)
+    engineer.click(grading.dpi_button)
+    assert engineer.canvas.model.defects[0].period_mm == pytest.approx(9.4, rel=0.02)
+
+
+def test_a_stricter_miss_rate_says_how_many_more_pages_it_needs(engineer):
+    engineer.key(Key.Key_PageDown)
+    engineer.window.commands.options.trigger()
+    engineer.dialog.findChild(QDoubleSpinBox).setValue(1)
+    engineer.answer("Save")
+    assert "209 more failing pages" in engineer.bench.grading.advice.text()
+
+
+def test_a_watched_queue_is_graded_from_the_keyboard(engineer, page_exercises, tmp_path, monkeypatch):
+    (scans := tmp_path / "scans").mkdir()
+    for path in page_exercises[:3]:
+        shutil.copy(path, scans)
+    monkeypatch.setattr(runs, "AUDIT_SHARE", 0)
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *arguments: str(scans))
+    queue = engineer.window.queue
+    engineer.key(Key.Key_3, CONTROL)
+    engineer.click(queue.open_button)
+    assert (queue.counts["review"].text(), queue.counts["passed"].text()) == ("2", "1")
+    engineer.click(queue.watch, QPointF(8, queue.watch.height() / 2).toPoint())
+    engineer.click(queue.review_button)
+    for _ in range(2):
+        engineer.key(Key.Key_F)
+    os.utime(shutil.copy(page_exercises[4], scans), (1, 1))
+    engineer.wait_until(lambda: engineer.desk.shown and engineer.desk.current.name == "5 Mottle.jpg")
+    engineer.key(Key.Key_3, CONTROL)
+    assert (queue.counts["graded"].text(), queue.counts["review"].text()) == ("2", "1")
+
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *arguments: str(tmp_path))
+    engineer.click(queue.reports_button)
+    assert len(list(tmp_path.glob("*report.pdf"))) == 4

@@ -1,0 +1,106 @@
+import io
+
+import imagecodecs
+import numpy as np
+import pypdfium2
+import pytest
+import tifffile
+from PIL import Image
+
+from caviar_app.errors import PictureError
+from caviar_app.pictures import load_picture
+from caviar_app.pictures.scans import Page, load_scan, pages_of
+
+DEEP = np.random.default_rng(0).integers(0, 65536, (40, 60, 3), np.uint16)
+PLAIN = (DEEP >> 8).astype(np.uint8)
+
+
+def tiff(values, **options):
+    file = io.BytesIO()
+    tifffile.imwrite(file, values, **options)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        tiff(DEEP, compression="lzw"),
+        tiff(DEEP, byteorder=">"),
+        tiff(DEEP.transpose(2, 0, 1), planarconfig="separate", photometric="rgb"),
+        tiff(np.rot90(DEEP), extratags=[(274, "H", 1, 6)]),
+        bytes(imagecodecs.png_encode(DEEP)),
+    ],
+    ids=["lzw", "big-endian", "planar", "turned", "png"],
+)
+def test_all_sixteen_bits_are_kept(content):
+    scan = load_scan(content)
+    assert (scan.samples.values == DEEP).all()
+    assert (scan.preview == PLAIN).all()
+
+
+def test_the_resolution_is_read_in_any_unit_and_never_made_up():
+    png = io.BytesIO()
+    Image.fromarray(PLAIN).save(png, "PNG", dpi=(300, 300))
+    files = [
+        tiff(PLAIN, resolution=(236.22, 236.22), resolutionunit="centimeter"),
+        png.getvalue(),
+        tiff(PLAIN),
+        tiff(PLAIN, resolution=(600, 300)),
+    ]
+    assert [load_scan(file).dpi for file in files] == [600, 300, None, None]
+    assert load_scan(Page(files[2], dpi=150)).dpi == 150
+
+
+def test_public_test_pictures_agree_with_the_other_loader(shared):
+    for path in (path for path in (shared / "data/formats").rglob("*.*") if path.suffix not in (".pdf", ".txt")):
+        scan, picture = load_scan(pages_of(path)[0]), load_picture(path)
+        assert (scan.width, scan.height) == (picture.width, picture.height), path
+        if "RGBa" not in path.name:  # A scan has no transparency.
+            assert np.abs(scan.sample(scan.box, 16, 16).astype(int) - picture.sample(scan.box, 16, 16)).mean() < 4, path
+
+
+def test_a_broken_page_is_named_and_the_rest_are_read(tmp_path):
+    path = tmp_path / "run.tif"
+    with tifffile.TiffWriter(path) as file:
+        for shade in range(3):
+            file.write(PLAIN + shade, resolution=(300, 300), compression="zlib")
+            file.write(PLAIN[::4, ::4], subfiletype=1)
+    with tifffile.TiffFile(path) as file:
+        start = file.pages[2].dataoffsets[0]
+    path.write_bytes(path.read_bytes()[:start] + b"\xff" * 50 + path.read_bytes()[start + 50 :])
+    first, second, third = pages_of(path)
+    with pytest.raises(PictureError, match=r"run\.tif, page 2 is truncated or damaged"):
+        load_scan(second)
+    with pytest.raises(PictureError, match="has 3 pages"):
+        load_scan(path)
+    alone = load_scan(load_scan(third).file_bytes())
+    assert (alone.dpi, (alone.samples.values == PLAIN + 2).all()) == (300, True)
+    assert load_scan(first).id != load_scan(third).id
+
+
+def test_a_scanned_pdf_gives_its_own_pixels_and_resolution(shared):
+    scan = load_scan(shared / "data/formats/pdf/c02-22.pdf")
+    assert (scan.dpi, scan.width, scan.height) == (150, 800, 981)
+    assert len(pages_of(shared / "data/formats/pdf/multipage.pdf")) == 6
+
+
+def test_vector_and_encrypted_pdfs_are_named(tmp_path):
+    document = pypdfium2.PdfDocument.new()
+    document.new_page(595, 842)
+    document.save(tmp_path / "vector.pdf")
+    with pytest.raises(PictureError, match=r"vector\.pdf holds no scan"):
+        load_scan(tmp_path / "vector.pdf")
+    lock = b"/Encrypt<</Filter/Standard/V 1/R 2/P -4/O(" + b"o" * 32 + b")/U(" + b"u" * 32 + b")>>/Root"
+    (tmp_path / "locked.pdf").write_bytes((tmp_path / "vector.pdf").read_bytes().replace(b"/Root", lock))
+    with pytest.raises(PictureError, match=r"locked\.pdf is encrypted"):
+        load_scan(pages_of(tmp_path / "locked.pdf")[0])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [b"", b"II*\0", tiff(PLAIN)[:3000], b"%PDF-1.4 and no more", bytes(imagecodecs.png_encode(DEEP))[:4000]],
+    ids=range(5),
+)
+def test_half_written_files_are_picture_errors(content):
+    with pytest.raises(PictureError, match=r"empty|damaged"):
+        load_scan(content)
