@@ -25,7 +25,7 @@ def in_the_window(photo: Path, launched: float) -> None:
 
     def pause(milliseconds: int) -> None:
         loop = QEventLoop()  # Unlike QTest.qWait, it lets other threads have the interpreter.
-        QTimer.singleShot(milliseconds, Qt.TimerType.PreciseTimer, loop.quit)
+        QTimer.singleShot(milliseconds, loop.quit)
         loop.exec()
 
     def wait_for(condition) -> None:
@@ -61,7 +61,7 @@ def in_the_window(photo: Path, launched: float) -> None:
     while (moment := time.perf_counter()) < started + seconds:
         angle = 3 * (moment - started)
         QTest.mouseMove(canvas, centre + QPoint(round(90 * math.cos(angle)), round(90 * math.sin(angle))))
-        canvas.repaint()
+        QApplication.processEvents()  # The paint that the move asked for.
         lags.append(time.perf_counter() - moment)
         pause(max(1, round(1000 * (1 / 60 - lags[-1]))))
     QTest.mouseRelease(canvas, Qt.MouseButton.LeftButton)

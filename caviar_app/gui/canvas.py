@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPainterPath
 
 from caviar_app.domains import Annotation, Handle, Itemised, Model, Part
 from caviar_app.gui import overlays
@@ -143,12 +143,12 @@ class Canvas(PictureView):
         else:
             super().keyPressEvent(event)
 
-    def paint_model(self, painter: QPainter) -> None:
+    def paint_model(self, painter: QPainter, path: QPainterPath) -> None:
         if self.takes_marks:
-            overlays.veil(painter, self.picture_rect(), self.outline_path())
+            overlays.veil(painter, self.picture_rect(), path)
         for note in self.annotations:
             overlays.annotation(painter, note, self.polygon(note.polygon))
-        super().paint_model(painter)
+        super().paint_model(painter, path)
         for part in self.model.parts() if isinstance(self.model, Itemised) else ():
             if part.kinds:
                 overlays.part(painter, part.kind, self._part_rect(part), part.key == self.part)

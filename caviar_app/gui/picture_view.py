@@ -127,17 +127,16 @@ class PictureView(QWidget):
         size = QSizeF(self.picture.width, self.picture.height) if self.picture else QSizeF(0, 0)
         return QRectF(self._origin, size * self.zoom)
 
-    def paint_model(self, painter: QPainter) -> None:
-        path = self.outline_path()
-        painter.strokePath(path, QPen(QColor(12, 16, 14, 130), 4, j=Qt.PenJoinStyle.RoundJoin))
-        painter.strokePath(path, QPen(QColor("white"), 1.8, j=Qt.PenJoinStyle.RoundJoin))
+    def paint_model(self, painter: QPainter, path: QPainterPath) -> None:
+        painter.strokePath(path, QPen(QColor(12, 16, 14, 130), 4))
+        painter.strokePath(path, QPen(QColor("white"), 1.8))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._scaled_picture())
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if self.picture and self.model:
-                self.paint_model(painter)
+                self.paint_model(painter, self.outline_path())
             elif not self.picture and self.message:
                 middle = QRectF(self.rect()).center()
                 theme.draw_icon(

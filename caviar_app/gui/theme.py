@@ -139,6 +139,7 @@ def _paths() -> dict[str, str]:
     return tomllib.loads((RESOURCES / "icons.toml").read_text(encoding="utf-8"))
 
 
+@cache
 def _renderer(name: str, colour: str) -> QSvgRenderer:
     return QSvgRenderer(
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24"><path d="{_paths()[name]}" fill="none" '

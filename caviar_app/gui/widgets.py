@@ -14,6 +14,7 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
     QPixmap,
+    QPixmapCache,
     QTransform,
 )
 from PySide6.QtWidgets import (
@@ -148,7 +149,11 @@ def draw_rounded(painter: QPainter, pixmap: QPixmap | None, box: QRectF, radius:
     brush = QBrush(QColor(theme.colours().hover))
     if pixmap:
         side = max(1, round(box.width() * painter.device().devicePixelRatioF()))
-        brush = QBrush(pixmap.scaled(side, side, mode=Qt.TransformationMode.SmoothTransformation))
+        key, scaled = f"{pixmap.cacheKey()} {side}", QPixmap()
+        if not QPixmapCache.find(key, scaled):
+            scaled = pixmap.scaled(side, side, mode=Qt.TransformationMode.SmoothTransformation)
+            QPixmapCache.insert(key, scaled)
+        brush = QBrush(scaled)
         brush.setTransform(QTransform.fromTranslate(box.x(), box.y()).scale(box.width() / side, box.height() / side))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(Qt.PenStyle.NoPen)

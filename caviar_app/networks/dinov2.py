@@ -21,7 +21,7 @@ WEIGHTS = Weights(
     file="model.safetensors",
     sha256="ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
 )
-VERSION = "dinov2-small-int8.1"
+VERSION = "dinov2-small-int8.2"
 
 
 class Dinov2:
@@ -32,6 +32,7 @@ class Dinov2:
         """The class token and the patches' tokens, row by row, for RGB whose sides are multiples of PATCH.
 
         `shown` (rows x columns of bool) withholds the other patches from the network, which saves their time.
+        Only the class token is then worked out.
         """
         rows, columns = pixels.shape[0] // PATCH, pixels.shape[1] // PATCH
         patches = pixels.reshape(rows, PATCH, columns, PATCH * 3).swapaxes(1, 2).reshape(rows * columns, -1)
@@ -39,6 +40,7 @@ class Dinov2:
         inputs = {
             "patches": patches[None, places].astype(np.float32),
             "places": places.astype(np.int64),
+            "wanted": np.array([len(places) + 1 if shown is None else 1], np.int64),
             "rows": _resize(rows),
             "columns": _resize(columns),
         }

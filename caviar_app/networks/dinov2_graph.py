@@ -17,9 +17,9 @@ _WEIGHT_LIMIT = 63
 
 def build_graph(weights_file: Path, quantised: bool = True) -> bytes:
     """Inputs: `patches` (1, N, 588) of 0..255; `rows` and `columns`, which resize the position grid;
-    and `places`, each patch's index in that grid.
+    `places`, each patch's index in that grid; and how many tokens are `wanted`.
 
-    Output: `tokens` (1, N + 1, 384), the class token first.
+    Output: `tokens` (1, wanted, 384), the class token first.
     """
     weights = load_file(weights_file)
     graph = _Builder(quantised)
@@ -27,7 +27,7 @@ def build_graph(weights_file: Path, quantised: bool = True) -> bytes:
     for index in range(BLOCKS):
         prefix = f"encoder.layer.{index}."
         block = {name.removeprefix(prefix): value for name, value in weights.items() if name.startswith(prefix)}
-        hidden = _feed_forward(graph, block, _attend(graph, block, hidden))
+        hidden = _feed_forward(graph, block, _attend(graph, block, hidden, is_last=index == BLOCKS - 1))
     graph.normalise(hidden, weights["layernorm.weight"], weights["layernorm.bias"])
     graph.nodes[-1].output[0] = "tokens"
 
@@ -39,6 +39,7 @@ def build_graph(weights_file: Path, quantised: bool = True) -> bytes:
         tensor("rows", "height", TRAINED_GRID),
         tensor("columns", "width", TRAINED_GRID),
         helper.make_tensor_value_info("places", TensorProto.INT64, ["count"]),
+        helper.make_tensor_value_info("wanted", TensorProto.INT64, [1]),
     ]
     model = helper.make_model(
         helper.make_graph(graph.nodes, "dinov2", inputs, [tensor("tokens", 1, "all", WIDTH)], graph.constants),
@@ -110,9 +111,13 @@ def _add_branch(graph: _Builder, block: dict[str, np.ndarray], hidden: str, valu
     )
 
 
-def _attend(graph: _Builder, block: dict[str, np.ndarray], hidden: str) -> str:
+def _attend(graph: _Builder, block: dict[str, np.ndarray], hidden: str, is_last: bool) -> str:
     layers = [f"attention.attention.{part}" for part in ("query", "key", "value")]
     projections = _normalised_linear(graph, block, hidden, "norm1", layers)
+    if is_last:  # Nothing reads the other tokens any more, so they need no update.
+        hidden, projections[0] = (
+            graph.add("Slice", each, np.array([0]), "wanted", np.array([1])) for each in (hidden, projections[0])
+        )
     mixed = graph.add("MultiHeadAttention", *projections, num_heads=HEADS, domain="com.microsoft")
     return _add_branch(graph, block, hidden, mixed, "attention.output.dense", "layer_scale1")
 

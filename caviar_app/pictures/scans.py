@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -102,16 +102,21 @@ def load_scan(page: PictureSource | Page, name: str = "") -> Scan:
         name, source = source.name, source.file_bytes()
     if isinstance(source, np.ndarray):
         scan = Scan(name, Samples(checked_array(source, name), None, None), None)
-    elif isinstance(source, bytes | bytearray | memoryview):
-        scan = _from_file(io.BytesIO(source), page.number, name)
-    elif page.number or Path(source).suffix.casefold() == ".pdf":
-        with _named(name), Path(source).open("rb") as file:  # Only this page is read.
-            scan = _from_file(file, page.number, name)
     else:
-        scan = _from_file(io.BytesIO(read_file(Path(source), name)), None, name)
+        # Closed at once, because tifffile's cycles would hold a whole scan until the collector came by.
+        with _named(name), _opened_source(source, page.number, name) as file:
+            scan = _from_file(file, page.number, name)
     if page.dpi is not None:
         scan.samples = scan.samples._replace(dpi=(page.dpi, page.dpi))
     return scan
+
+
+def _opened_source(source: Any, number: int | None, name: str) -> BinaryIO:
+    if isinstance(source, bytes | bytearray | memoryview):
+        return io.BytesIO(source)
+    if number or Path(source).suffix.casefold() == ".pdf":
+        return Path(source).open("rb")  # Only this page will be read.
+    return io.BytesIO(read_file(Path(source), name))
 
 
 def _from_file(file: Any, number: int | None, name: str) -> Scan:

@@ -16,7 +16,9 @@ _WORTH = np.array([0.33, 1.0, 0.62, 0.62, 0.77, 0.07, 1.25, 3.0, 1.3])
 
 def measure(rose: Rose, pixels: np.ndarray, inside: np.ndarray) -> dict[str, float]:
     """Hue is an angle, in degrees. A third moment is given as its cube root, in the units of the mean."""
-    hue, saturation, _ = cv2.cvtColor(pixels[inside > 0][None] * np.float32(1 / 255), cv2.COLOR_RGB2HSV)[0].T
+    places = np.flatnonzero(inside)
+    colours = pixels.reshape(-1, 3)[places[:: 1 + len(places) // 6000]]
+    hue, saturation, _ = cv2.cvtColor(colours[None] * np.float32(1 / 255), cv2.COLOR_RGB2HSV)[0].T
     angles = np.radians(hue)
     mean = math.atan2(np.sin(angles).mean(), np.cos(angles).mean())
     hue_spread, hue_skew = _moments((angles - mean + math.pi) % math.tau - math.pi)

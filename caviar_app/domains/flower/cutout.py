@@ -9,7 +9,7 @@ from caviar_app.domains.flower.rose import Rose
 from caviar_app.networks.dinov2_shape import PATCH
 from caviar_app.pictures import Picture
 
-_GRID = 15
+_GRID = 12  # Fifteen is a point and a half more accurate, and takes over half as long again.
 _SIDE = _GRID * PATCH
 _MARGIN = 1.05
 _SLACK = 1.08  # Petal tips poke out of any rose curve, and their shape matters.
@@ -40,6 +40,7 @@ def cut_out(picture: Picture, rose: Rose) -> Cutout:
 
     small = cv2.resize(sharp, (_BLURRED_SIDE, _BLURRED_SIDE), interpolation=cv2.INTER_AREA)
     blurred = cv2.resize(cv2.GaussianBlur(small, (0, 0), 1.5), (_SIDE, _SIDE))
-    share = cv2.GaussianBlur(generous.astype(np.float32), (0, 0), 3) / 255
-    shown = generous.reshape(_GRID, PATCH, _GRID, PATCH).any(axis=(1, 3))
+    share = cv2.GaussianBlur(generous.astype(np.float32), (0, 0), 2.5) / 255
+    cover = cv2.resize(generous, (_GRID, _GRID), interpolation=cv2.INTER_AREA)
+    shown = cover >= 0.12 * cover.max()
     return Cutout(cv2.blendLinear(sharp, blurred, share, 1 - share), inside, shown)

@@ -48,7 +48,7 @@ class Rose:
         return upright @ self._slant(self.aspect) + (self.x, self.y)
 
     def outlines(self) -> list[np.ndarray]:
-        return [self.outline(max(360, 24 * self.petals))]
+        return [self.outline(max(160, 18 * self.petals))]
 
     def bounds(self) -> Box:
         return Box.around(self.outline())

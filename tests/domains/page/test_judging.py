@@ -113,7 +113,8 @@ def test_dust_at_one_place_is_learned_but_a_spot_elsewhere_is_still_listed(tmp_p
     with Recognizer.create(tmp_path / "line", "page") as line:
         taught = []
         for seed in range(3):
-            assert len((exam := line.examine(small(seed, dust))).model.defects) == (seed < 2)
+            exam = line.examine(small(seed, dust))
+            assert len(exam.model.defects) == (seed < 2)
             taught += (
                 [line.confirm(line.correct(exam, exam.model.without_part("d0")), "pass").reference] if seed < 2 else []
             )
