@@ -66,7 +66,7 @@ def real_strips() -> None:
 
 
 def judging() -> None:
-    """Good pages have a flaw of up to 0.9 of its floor, and bad ones of 1.1 to 4, so that some are hard to tell apart."""
+    """Good pages have a flaw of up to 0.9 of its floor, and bad ones of 1.1 to 4: some are hard to tell apart."""
     pools = {}
     for offset, (label, severities, count) in enumerate((("pass", (0, 0.9), 250), ("fail", (1.1, 4), 700)), 3):
         pages = [random_print(offset * FIRST_SEED + number, severities, size=(48, 60)) for number in range(count)]

@@ -46,7 +46,7 @@ class Plot:
         if high - low < least:
             low, high = (high - least, high) if high > least else (min(0, low), least)
         steps = (factor * 10.0**power for power in range(-2, 12) for factor in (1, 2, 5))
-        step = next(step for step in steps if (high - low) / step <= 5 and step >= least / 2)
+        step = next(step for step in steps if (high - low) / step <= 6 and step >= least / 2)
         marks = step * np.arange(np.floor(low / step + 1e-9), np.ceil(high / step - 1e-9) + 1) + 0.0
         return [(mark / 100, f"{mark:g}%") if percent else (mark, f"{mark:,.10g}") for mark in marks.tolist()]
 

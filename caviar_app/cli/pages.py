@@ -57,7 +57,7 @@ def inspect_all(
             return json.dumps(record, allow_nan=False)
         figures = ", ".join(f"{name} {measured[name]:.2f}" for name in domain.headline_measurements[:2] if measured)
         defects = [
-            f"{part.kind}: {part.detail}, at {part.box.centre[0] / model.per_mm:.0f}, {part.box.centre[1] / model.per_mm:.0f} mm"
+            "{}: {}, at {:.0f}, {:.0f} mm".format(part.kind, part.detail, *part.box.scaled(1 / model.per_mm).centre)
             for part in model.parts()
             if part.kinds
         ]
@@ -90,11 +90,8 @@ def list_queue(gallery: Path, folder: Path, dpi: float | None, csv: Path | None)
             save_as(csv, run.to_csv(entries))
         for entry in worst_first(entries):
             if entry.status in ("unreadable", "review", "audit"):
-                print(
-                    plain(
-                        f"{entry.status:<11}{entry.page.name}: {entry.page.problem or '; '.join(entry.page.defects or ['no defects'])}"
-                    )
-                )
+                found = entry.page.problem or "; ".join(entry.page.defects or ["no defects"])
+                print(plain(f"{entry.status:<11}{entry.page.name}: {found}"))
         counts = Counter(entry.status for entry in entries)
         print(", ".join(f"{count:,} {status}" for status, count in counts.most_common()) or "No pages.")
         tell(run.status())
@@ -113,11 +110,8 @@ def configure_gallery(gallery: Path, settings: dict[str, Any], scores: Path | No
         for key, option in domain.options.items():
             print(f"{key} = {domain.setting(key):g} {option.unit}")
         for key in domain.tables:
-            print(
-                plain(
-                    f"{key} = {', '.join(f'{name} {size:.2f} mm' for name, size in domain.settings.get(key, [])) or 'none'}"
-                )
-            )
+            listed = ", ".join(f"{name} {size:.2f} mm" for name, size in domain.settings.get(key, []))
+            print(plain(f"{key} = {listed or 'none'}"))
     for problem in problems:
         tell(problem)
     return not problems

@@ -130,7 +130,8 @@ class Gallery:
         """The latest name that a person gave in each picture."""
         return dict(
             self.query(
-                "SELECT picture, name FROM refs JOIN labels ON labels.id = label WHERE live AND origin != 'machine' ORDER BY number"
+                "SELECT picture, name FROM refs JOIN labels ON labels.id = label"
+                " WHERE live AND origin != 'machine' ORDER BY number"
             )
         )
 

@@ -13,7 +13,7 @@ from caviar_app.gui.compare import ComparePane
 from caviar_app.gui.desk import Desk
 from caviar_app.gui.pdf import to_pdf
 from caviar_app.gui.shelf import Shelf
-from caviar_app.gui.widgets import STRETCH, ElidedLabel, button, column, panel, row, styled
+from caviar_app.gui.widgets import STRETCH, ElidedLabel, button, column, label, panel, row, styled
 from caviar_app.recognition.case_report import case_report
 from caviar_app.recognition.findings import LONGEST_NOTE, Findings
 
@@ -78,7 +78,17 @@ class CasePanel(QWidget):
         heading.setStretch(0, 1)
         buttons = row(self.record_button, self.report_button)
         buttons.setStretch(1, 1)
-        self.setLayout(column(heading, self._list, self.conclusion, self.remarks, self.examiner, buttons, margins=14))
+        self.setLayout(
+            column(
+                heading,
+                self._list,
+                self.conclusion,
+                self.remarks,
+                row(label("Examiner", "muted"), self.examiner),
+                buttons,
+                margins=14,
+            )
+        )
         self.conclusion.activated.connect(self._note_edit)
         self.remarks.textEdited.connect(self._note_edit)
         shelf.opened.connect(self._build)

@@ -76,8 +76,6 @@ class GradingPanel(QWidget):
         self.setLayout(layout)
 
         self._key("Delete", self._dismiss)
-        self._key("]", partial(self._step, 1))
-        self._key("[", partial(self._step, -1))
         self.list.currentRowChanged.connect(self._take_selection)
         self.kind.activated.connect(self._rename)
         self.add.activated.connect(self._start_drawing)
@@ -152,7 +150,7 @@ class GradingPanel(QWidget):
     def _select(self, key: str | None) -> None:
         self.list.setCurrentRow(next((place for place, part in enumerate(self._parts) if part.key == key), -1))
 
-    def _step(self, by: int) -> None:
+    def step(self, by: int) -> None:
         if self._parts:
             self.list.setCurrentRow((self.list.currentRow() + by) % len(self._parts))
 

@@ -60,7 +60,9 @@ class Inspector(QWidget):
             figures = [*shown.exam.measurements.items()][:4]
             self._facts.setText(
                 ", ".join(
-                    f"{name.replace('_', ' ')} {value:.3g}".replace(" ", "\N{NO-BREAK SPACE}")
+                    f"{name.replace('_', ' ')} {round(value, 0 if abs(value) > 9 else 2) + 0.0:g}".replace(
+                        " ", "\N{NO-BREAK SPACE}"
+                    )
                     for name, value in figures
                 )
             )

@@ -95,7 +95,7 @@ class MainWindow(QMainWindow):
 
     def _lay_out(self) -> None:
         self.commands.fill(self.menuBar())
-        self.tabs = QTabBar(drawBase=False)
+        self.tabs = QTabBar(drawBase=False, usesScrollButtons=False)
         self.tabs.setAccessibleName("Views")
         self.tabs.addTab("Identify")
         self.tabs.addTab("Evaluate")
@@ -184,7 +184,7 @@ class MainWindow(QMainWindow):
         self.welcome.list_recent(self.preferences.recent_galleries())
         if recognizer:
             words = recognizer.domain.words
-            self.status.say(f"Click the {words.thing} that you mean, or drag the {words.model}. F1 lists the keys.")
+            self.status.say(f"Click a {words.thing}, or drag to correct the {words.model}. F1 lists the keys.")
         else:
             self.status.say("Your pictures never leave this computer.")
         self._name.setText(recognizer.gallery.title if recognizer else "")
@@ -215,6 +215,7 @@ class MainWindow(QMainWindow):
             action.setVisible(shelf.inspection is None)
         self.tabs.setTabVisible(2, shelf.inspection is not None)
         self.tabs.setVisible(free)
+        self.tabs.updateGeometry()
         self.photos_button.setVisible(commands.get_photos.isEnabled())
         if shelf.recognizer:
             words = shelf.recognizer.domain.words

@@ -1,6 +1,6 @@
 """A document as an A4 PDF."""
 
-from PySide6.QtCore import QBuffer, QMarginsF, QUrl
+from PySide6.QtCore import QBuffer, QEventLoop, QMarginsF, QUrl
 from PySide6.QtGui import QPageLayout, QPageSize, QPdfWriter, QTextDocument
 
 from caviar_app.document import Document
@@ -19,6 +19,7 @@ th, td.cell { padding: 2px 8px 2px 0; border-bottom: 1px solid #e0ded7; }
 
 def to_pdf(document: Document) -> bytes:
     """It uses no widget or pixmap, so any thread may call it."""
+    QEventLoop()  # Gives this thread the event dispatcher that a text layout's timers need.
     file = QBuffer()
     file.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(file)

@@ -87,7 +87,7 @@ class Teacher:
             self._teach(configure)
 
         fields = {domain.options[key].title.removeprefix("The ").capitalize(): box for key, box in numbers.items()}
-        text = "The miss rate is the share of bad pages that you can bear to let through. Below its floor, a defect is not listed."
+        text = "The miss rate is the share of bad pages that you can bear to let through. Floors hide faint defects."
         dialogs.ask(
             self._window,
             "Miss rate, floors and rollers",

@@ -103,8 +103,8 @@ class Workbench(QWidget):
             actions.search: candidates.search.setFocus,
             actions.earlier_candidates: partial(candidates.turn_page, -1),
             actions.later_candidates: partial(candidates.turn_page, 1),
-            actions.earlier_reference: partial(self.comparison.step, -1),
-            actions.later_reference: partial(self.comparison.step, 1),
+            actions.earlier_reference: partial(self._step_through, -1),
+            actions.later_reference: partial(self._step_through, 1),
             actions.escape: self._escape,
             actions.previous_picture: partial(desk.step, -1),
             actions.next_picture: partial(desk.step, 1),
@@ -191,6 +191,9 @@ class Workbench(QWidget):
         if shown and recognizer:
             job = partial(recognizer.annotations, shown.exam, selected.label_id if selected else None)
             self._shelf.tasks.run(job, arrived, key="annotations")
+
+    def _step_through(self, by: int) -> None:
+        (self.grading if self._shelf.inspection else self.comparison).step(by)
 
     def _open_case(self) -> None:
         if self.candidates.selected:

@@ -115,9 +115,8 @@ def _attend(graph: _Builder, block: dict[str, np.ndarray], hidden: str, is_last:
     layers = [f"attention.attention.{part}" for part in ("query", "key", "value")]
     projections = _normalised_linear(graph, block, hidden, "norm1", layers)
     if is_last:  # Nothing reads the other tokens any more, so they need no update.
-        hidden, projections[0] = (
-            graph.add("Slice", each, np.array([0]), "wanted", np.array([1])) for each in (hidden, projections[0])
-        )
+        first_ones = (np.array([0]), "wanted", np.array([1]))
+        hidden, projections[0] = (graph.add("Slice", each, *first_ones) for each in (hidden, projections[0]))
     mixed = graph.add("MultiHeadAttention", *projections, num_heads=HEADS, domain="com.microsoft")
     return _add_branch(graph, block, hidden, mixed, "attention.output.dense", "layer_scale1")
 

@@ -52,9 +52,8 @@ def _matched(rows: list[Row], named: Iterable[tuple[str, T]], where: str) -> tup
     for row in (row for row in rows if row.cells["value"]):
         things = known.get(label_key(PureWindowsPath(row.cells["file"]).name), [])
         if len(things) != 1:
-            problems.append(
-                f"{row.place}: {'several pictures are' if things else 'no picture is'} named “{row.cells['file']}” {where}."
-            )
+            how_many = "several pictures are" if things else "no picture is"
+            problems.append(f"{row.place}: {how_many} named “{row.cells['file']}” {where}.")
         elif matched.setdefault(things[0], row).cells["value"].casefold() != row.cells["value"].casefold():
             raise CaviarError(f"{row.place} contradicts {matched[things[0]].place}.")
     return matched, problems

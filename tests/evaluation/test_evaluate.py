@@ -44,7 +44,7 @@ def test_ticks_span_the_data(points):
     plot = Plot(Axis(""), Axis("", percent=True), [Series("", points)])
     for axis in (0, 1):
         marks = [mark for mark, _ in plot.ticks(axis)]
-        assert 2 <= len(marks) <= 8
+        assert 2 <= len(marks) <= 9
         assert all(marks[0] - 1e-3 <= point[axis] <= marks[-1] + 1e-3 for point in points)
 
 

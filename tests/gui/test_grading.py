@@ -53,7 +53,10 @@ def test_layers_have_a_legend_and_a_report_is_saved(engineer, tmp_path, monkeypa
     assert engineer.canvas.grab().toImage() != plain
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *arguments: (str(tmp_path / "page.pdf"), ""))
     engineer.click(engineer.bench.grading.report_button)
-    assert "every 9.4" in pypdfium2.PdfDocument((tmp_path / "page.pdf").read_bytes())[0].get_textpage().get_text_range()
+    assert (
+        "L* amplitude, every 9."
+        in pypdfium2.PdfDocument((tmp_path / "page.pdf").read_bytes())[0].get_textpage().get_text_range()
+    )
 
 
 def test_a_missing_resolution_is_asked_for(engineer, page_exercises, tmp_path):

@@ -16,7 +16,7 @@ from caviar_app.pictures import Box, Picture
 _BORDER = 0.14  # Detectors miss a face that fills the picture, so the view reaches past it.
 _SAME_FACE = 0.3
 _LEAST_LIKENESS, _SURE_LIKENESS = 0.45, 0.65
-_SURE_SCORE = 0.86
+_SURE_SCORE, _CLEARLY_SURER = 0.86, 0.1
 _FURTHEST_REFINEMENT = 0.16  # eye distances
 # Where the cascade's box puts the usual face, in units of the box's side.
 _BOX_ORIGIN, _BOX_UNIT = 0.5 + 0.39j, 0.365
@@ -43,7 +43,7 @@ def find_faces(picture: Picture, region: Box, networks: Networks | None) -> list
     best: list[Found] = []
     for degrees, view_side in views:
         found = _distinct(_look(picture, region, degrees, view_side, networks))
-        if found and (not best or found[0].sureness > best[0].sureness):
+        if found and (not best or found[0].sureness > best[0].sureness + _CLEARLY_SURER):
             best = found
         if best and best[0].sureness >= 1:
             break
@@ -69,10 +69,12 @@ def _look(picture: Picture, region: Box, degrees: int, side: int, networks: Netw
 def _refined(picture: Picture, rough: np.ndarray, score: float) -> Found:
     """YuNet knows more poses than our cascade, which moves its points far only where it is sure of itself."""
     points, reach = cascade.refine(picture, rough, cascade.WHOLE, *cascade.PARTS), 2 * _FURTHEST_REFINEMENT
-    if cascade.likeness(picture, points) < _SURE_LIKENESS:
+    likeness = cascade.likeness(picture, points)
+    if likeness < _SURE_LIKENESS:
         points, reach = cascade.refine(picture, rough, cascade.LEFT_EYE, cascade.RIGHT_EYE), _FURTHEST_REFINEMENT
     strayed = np.abs(points - rough) > reach * abs(Frame.of(rough).axis)
-    return Found(np.where(strayed, rough, points), score / _SURE_SCORE)
+    # YuNet is as sure of a face that is upside down, and then puts the eyes on its mouth.
+    return Found(np.where(strayed, rough, points), score / _SURE_SCORE * (1 if likeness > _LEAST_LIKENESS else 0.8))
 
 
 def _regressed(picture: Picture, rough: np.ndarray) -> Found:

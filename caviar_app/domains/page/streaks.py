@@ -17,7 +17,6 @@ _ABOVE_NOISE = 5.0
 _SHORTEST_AREA, _NARROWEST_AREA = 15 * PER_MM, 5 * PER_MM
 _SLOPES = np.tan(np.radians(sorted(np.arange(-3, 3.01, 0.25), key=abs)))
 _SLIMNESS = 4
-_STRONG = 3  # L*
 
 
 def take_out_streaks(residual: np.ndarray) -> list[Finding]:
@@ -60,11 +59,13 @@ def _down_the_page(residual: np.ndarray) -> list[Finding]:
     )
     # A streak of the full length shows through mottle that hides any short stretch of it.
     whole = np.median(upright, axis=0)
-    throughout = np.abs(whole) > _bar(whole[None])[0]
+    throughout = (np.abs(whole) > _bar(whole[None])[0]) & (
+        (upright * np.sign(whole) > np.abs(whole) / 2).mean(axis=0) > 0.7
+    )
     steady = np.where(throughout & (np.abs(steady) < np.abs(whole)), whole, steady)
     strong = throughout | (np.abs(steady) > _bar(steady))
 
-    found = []
+    found, usual = [], 2.5 * spread(residual)
     _, _, stats, _ = cv2.connectedComponentsWithStats(cv2.dilate(strong.astype(np.uint8), np.ones((1, 3))))
     for left, top, across, down, _ in stats[1:].tolist():
         if down < min(4, count) or down * _SEGMENT < _SLIMNESS * across:
@@ -78,8 +79,7 @@ def _down_the_page(residual: np.ndarray) -> list[Finding]:
             stretch = residual[
                 edges[segment] : edges[segment + 1], start : max(start, left + lean[segment] + across + 3)
             ]
-            # What is left of a strong or leaning streak must not be found again as spots.
+            # What is left where a streak ends or leans must not be found again as spots.
             stretch -= np.median(stretch, axis=0)
-            if found[-1].strength > _STRONG:
-                stretch.clip(-0.3, 0.3, out=stretch)
+            stretch.clip(-usual, usual, out=stretch)
     return found
