@@ -4,10 +4,14 @@ import statistics
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
+import numpy as np
+
 from caviar_app import Recognizer
+from caviar_app.domains import Model, load_domain
+from caviar_app.gallery import Gallery, Label, PictureRecord, Reference, new_id
 
 
 @contextmanager
@@ -23,6 +27,19 @@ def gallery_of(
             for name, sources in pictures.items():
                 recognizer.enroll(sources[number], name)
         yield recognizer
+
+
+def write_simulated_gallery(folder: Path, domain: str, model: Model, vectors: np.ndarray, classes: np.ndarray) -> None:
+    """References with these deep vectors, and no pictures."""
+    extractor, stored = load_domain(domain).extractor, model.to_json()
+    labels = [Label(new_id(), f"class {number}") for number in range(classes.max() + 1)]
+    sketches = np.random.default_rng(0).integers(-(2**63), 2**63, len(classes)).tolist()
+    with closing(Gallery.create(folder, domain=domain, features="deep")) as gallery, gallery.writing():
+        for label in labels:
+            gallery.add_label(label)
+        for vector, number, sketch in zip(vectors, classes, sketches, strict=True):
+            picture = gallery.put_picture(PictureRecord(new_id() * 2, "simulated", 320, 240, sketch))
+            gallery.add_reference(Reference(new_id(), picture, labels[number].id, stored, stored), {extractor: vector})
 
 
 def median_seconds(job: Callable[[int], object], repeats: int) -> float:

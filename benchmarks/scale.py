@@ -9,16 +9,14 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks import datasets
-from benchmarks.common import median_seconds, peak_megabytes, say
+from benchmarks.common import median_seconds, peak_megabytes, say, write_simulated_gallery
 from caviar_app import Recognizer
 from caviar_app.domains.flower.rose import Rose
-from caviar_app.gallery import Gallery, Label, PictureRecord, Reference, new_id
 from caviar_app.ranking import RANKERS, Fpnn, Pnn, References, best_first, unit
 from caviar_app.ranking.search import Search
 from caviar_app.recognition.packs import Pack
@@ -91,21 +89,8 @@ def gallery_of_size(count: int) -> None:
     data = simulated(count // 10, 10)
     times = ", ".join(f"{kind.name} {timed_ranker(kind, *data)[0]:.2f}" for kind in RANKERS)
     print(f"\n{count:,} references of {count // 10:,} classes. Milliseconds a query: {times}", flush=True)
-    extractor, curve = Pack.load(catalogue()[GARDEN].folder).extractor, Rose(160, 120, 100, 80, 5).to_json()
-    labels = [Label(new_id(), f"species {number}") for number in range(count // 10)]
-    sketches = np.random.default_rng(0).integers(-(2**63), 2**63, count).tolist()
     with tempfile.TemporaryDirectory() as scratch:
-        with (
-            closing(Gallery.create(Path(scratch), domain="flower", features="deep")) as gallery,
-            gallery.writing(),
-        ):
-            for label in labels:
-                gallery.add_label(label)
-            for vector, number, sketch in zip(data[0], data[1], sketches, strict=True):
-                picture = gallery.put_picture(PictureRecord(new_id() * 2, "simulated", 320, 240, sketch))
-                gallery.add_reference(
-                    Reference(new_id(), picture, labels[number].id, curve, curve), {extractor: vector}
-                )
+        write_simulated_gallery(Path(scratch), "flower", Rose(160, 120, 100, 80, 5), *data[:2])
         subprocess.run([sys.executable, "-m", "benchmarks.scale", scratch], check=True)
 
 
@@ -128,7 +113,7 @@ def use(folder: str) -> None:
         times = []
         for exam in exams:
             started = time.perf_counter()
-            recognizer.confirm(exam, "species 7")
+            recognizer.confirm(exam, "class 7")
             times.append(time.perf_counter() - started)
         say("  confirming, the slowest of ten", f"{max(times):.3f} s", "0.2 s")
     say("  peak memory, with the network", f"{peak_megabytes():.0f} MB", "1500 MB")

@@ -37,7 +37,7 @@ class Document:
             image = (
                 f'<img src="{name}" width="{max(1, round(scale * width))}" height="{max(1, round(scale * height))}">'
             )
-            cells.append(f'<td width="{100 // len(pictures)}%"><p>{escape(caption)}</p>{image}</td>')
+            cells.append(f'<td width="{100 // len(pictures)}%"><p>{escape(caption)}</p><p>{image}</p></td>')
         self._parts.append(f'<table width="100%"><tr>{"".join(cells)}</tr></table>')
 
     def html(self) -> str:

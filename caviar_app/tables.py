@@ -26,6 +26,8 @@ class Row:
         """The cell's value, with a decimal point or comma, and any unit that follows it."""
         text = self.cells[role].casefold().replace("\N{MINUS SIGN}", "-")
         match = _NUMBER.fullmatch(text)
+        if not text:
+            raise CaviarError(f"{self.place}: the cell under “{self.headings[role]}” is empty.")
         if not match:
             raise CaviarError(f"{self.place}: “{self.cells[role]}” is not a number.")
         if self.delimiter != ";" and re.fullmatch(r"[1-9]\d{0,2},\d{3}", match[1]):
@@ -64,7 +66,10 @@ def _rows(name: str, text: str, delimiter: str, roles: Mapping[str, Sequence[str
         return None
     headings, rows = {role: header[column].strip().casefold() for role, column in columns.items()}, []
     for cells in reader:
-        place, cells = f"{name}, line {reader.line_num}", [" ".join(cell.split()) for cell in cells]
+        place, cells = (
+            f"{name}, line {reader.line_num}",
+            ["".join(filter(str.isprintable, " ".join(cell.split()))) for cell in cells],
+        )
         if any(cells[len(header) :]):
             raise CaviarError(f"{place} has more cells than the header. Is a decimal comma not in quotes?")
         row = {role: cells[column] if column < len(cells) else "" for role, column in columns.items()}
@@ -97,4 +102,4 @@ def to_csv(rows: Iterable[Sequence[object]]) -> bytes:
 
     text = io.StringIO(newline="")
     csv.writer(text).writerows([*map(inert, row)] for row in rows)
-    return text.getvalue().encode("utf-8-sig")
+    return text.getvalue().encode("utf-8-sig", "replace")

@@ -48,7 +48,7 @@ def run() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments, prog_name="caviar")
-    except CaviarError as error:
+    except (CaviarError, OSError) as error:  # The second is a full disk under the output, or the like.
         tell(str(error))
         sys.exit(1)
 
@@ -95,7 +95,10 @@ def enroll(
             load_domain(*kind).prepare(progress)  # A failed download must not leave a gallery of that kind behind.
             recognizer = Recognizer.create(gallery, *kind)
         with recognizer:
-            for setting, asked in (("domain", domain), ("features", features)):
+            for setting, asked in (
+                ("domain", domain),
+                ("features", features if len(recognizer.domain.feature_kinds) > 1 else None),
+            ):
                 if asked not in (None, actual := recognizer.gallery.settings[setting]):
                     raise CaviarError(
                         f"{gallery} was made with --{setting} {actual}. For {asked}, start a new gallery."
@@ -151,6 +154,7 @@ def queue(
     """Judge a folder of pages, and list those that need a person, worst first. It resumes where it stopped."""
     from caviar_app.cli.pages import list_queue
 
+    _require_ending(csv, ".csv")
     raise typer.Exit(0 if list_queue(_resolved(gallery), folder, dpi, csv) else 1)
 
 
@@ -220,8 +224,7 @@ def evaluate_gallery(
     from caviar_app.evaluation.html import save_html
     from caviar_app.recognition import Recognizer
 
-    if output and output.suffix.casefold() not in (".html", ".htm"):
-        raise typer.BadParameter("The report's name must end in .html.", param_hint="--output")
+    _require_ending(output, ".html")
     with Recognizer.open(_resolved(gallery), read_only=True) as recognizer:
         with progress_bar() as progress:
             evaluation = evaluate(recognizer, progress)
@@ -246,6 +249,12 @@ def _resolved(gallery: Path) -> Path:
         return gallery
     with progress_bar() as progress:
         return starter.own_copy(progress)
+
+
+def _require_ending(output: Path | None, ending: str) -> None:
+    """So that a slip of the hand cannot replace a picture."""
+    if output and output.suffix.casefold() != ending:
+        raise CaviarError(f"{output} must end in {ending}.")
 
 
 def _point(text: str) -> tuple[float, float]:

@@ -54,7 +54,7 @@ def identify_all(
 
 def require_measurable(domain: Domain, picture: Picture) -> None:
     if isinstance(domain, InspectionDomain) and (problem := domain.unmeasurable(picture)):
-        raise CaviarError(f"{picture.name}: {problem} Use --dpi.")
+        raise CaviarError(f"{picture.name}: {problem}" + " Use --dpi." * ("give the dpi" in problem))
 
 
 def whereabouts(source: Path | Page) -> dict[str, Any]:

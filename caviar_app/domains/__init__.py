@@ -35,7 +35,8 @@ def load_domain(name: str, features: str | None = None) -> Domain:
     if not found:
         raise CaviarError(f"No domain named “{name}” is installed. There is: {', '.join(domain_names())}.")
     kind: type[Domain] = found[name].load()
-    features = features or kind.feature_kinds[0]
+    if features is None or len(kind.feature_kinds) == 1:  # Where there is no choice, there is no wrong one.
+        features = kind.feature_kinds[0]
     if features not in kind.feature_kinds:
         raise CaviarError(f"The {name} domain has {' or '.join(kind.feature_kinds)} features, not “{features}”.")
     domain = kind(features)

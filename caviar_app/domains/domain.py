@@ -24,8 +24,8 @@ class Words:
     label: str
     labels: str
     accept: tuple[str, str] = ("Confident", "Check the first candidate, and confirm it.")
-    review: tuple[str, str] = ("Needs your eye", "Compare the candidates, or correct what the machine drew.")
-    unknown: tuple[str, str] = ("Probably not in this gallery", "Correct what the machine drew, or give a new name.")
+    review: tuple[str, str] = ("Needs your eye", "Compare the candidates before you confirm one.")
+    unknown: tuple[str, str] = ("Probably not in this gallery", "Point at what you mean, or give a new name.")
     none: str = "None of these"
     false_accept: str = "accepted stranger"
 
@@ -54,6 +54,7 @@ class Description:
     measurements: Mapping[str, float]
     view: np.ndarray  # RGB: what the machine sees through the model
     problem: str | None = None  # Why the ranking is not to be trusted, worded like a Fit's.
+    is_void: bool = False  # The model describes nothing, so it cannot be a reference.
 
 
 @dataclass(frozen=True, eq=False)

@@ -69,7 +69,7 @@ class CasePanel(QWidget):
         self._list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.conclusion = QComboBox(placeholderText="Conclusion…")
         self.remarks = QLineEdit(placeholderText="Remarks", maxLength=LONGEST_NOTE)
-        self.examiner = QLineEdit(placeholderText="Examiner", maxLength=100)
+        self.examiner = QLineEdit(placeholderText="Your name", maxLength=100)
         for field in (self.conclusion, self.remarks, self.examiner):
             field.setAccessibleName(field.placeholderText().rstrip("…"))
         self.record_button = button("Record", self._record)

@@ -23,7 +23,6 @@ class LayerBar(QWidget):
         self.choice.setMinimumWidth(170)
         self._low, self._ramp, self.high = label(role="small"), label(), label(role="small")
         self._ramp.setFixedSize(110, 10)
-        self._ramp.setScaledContents(True)
         self._legend = panel(row(self._low, self._ramp, self.high, spacing=5))
         self.setLayout(row(self.choice, self._legend, margins=(8, 0, 0, 0), spacing=12))
         shelf.opened.connect(self._list_layers)
@@ -59,5 +58,5 @@ class LayerBar(QWidget):
         self._legend.setVisible(layer is not None)
         if layer:
             self._low.setText(f"{layer.low + 0:.2f}")
-            self._ramp.setPixmap(to_pixmap(layer.ramp[None]))
+            self._ramp.setPixmap(to_pixmap(layer.ramp[None]).scaled(self._ramp.size()))
             self.high.setText(f"{layer.high:.2f} {layer.unit}")

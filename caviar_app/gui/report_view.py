@@ -59,9 +59,9 @@ def _two_columns(sections: list[Section]) -> QGridLayout:
     cells, cell = grid(12, 12), 0
     for side in (0, 1):
         cells.setColumnStretch(side, 1)
-    for section in sections:
-        span = 2 if section.is_wide else 1
-        cell += cell % span
+    for section, following in zip(sections, [*sections[1:], None], strict=True):
+        stands_alone = cell % 2 == 0 and (following is None or following.is_wide)
+        span = 2 if section.is_wide or stands_alone else 1
         cells.addWidget(_section(section), cell // 2, cell % 2, 1, span)
         cell += span
     return cells

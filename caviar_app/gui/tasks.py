@@ -1,11 +1,12 @@
 """Running jobs off the window's thread, and bringing their results back to it."""
 
+import gc
 import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
 from typing import Any, Literal, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from caviar_app.errors import CancelledError
 from caviar_app.progress import Progress
@@ -17,6 +18,7 @@ Lane = Literal["engine", "training", "errands", "pictures"]
 
 _LANES: tuple[Lane, ...] = ("engine", "training", "errands", "pictures")
 _REPORT_EVERY = 0.05  # seconds
+_COLLECT_MS = 500
 
 
 class Task:
@@ -42,6 +44,11 @@ class Tasks(QObject):
         self._callbacks: dict[Future[Any], tuple[Callable[[Any], object] | None, Callable[[Exception], object]]] = {}
         self._closed = False
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        # Left alone, Python collects cycles on whichever thread is allocating, and Qt's objects must die on this one.
+        gc.disable()
+        collector = QTimer(self, interval=_COLLECT_MS)
+        collector.timeout.connect(_collect_garbage)
+        collector.start()
 
     @property
     def idle(self) -> bool:
@@ -106,6 +113,7 @@ class Tasks(QObject):
         for lane, worker in self._workers.items():
             # A stalled download holds nothing of the user's, and must not hold the app open.
             worker.close(timeout=3 if lane == "errands" else None)
+        gc.enable()
 
     def _announce(self, future: Future[Any]) -> None:
         if not self._closed:
@@ -120,3 +128,10 @@ class Tasks(QObject):
             failed(error)
         elif done:
             done(future.result())
+
+
+def _collect_garbage() -> None:
+    """The oldest generation that Python itself would have collected by now."""
+    due = [generation for generation, count in enumerate(gc.get_count()) if count > gc.get_threshold()[generation]]
+    if due:
+        gc.collect(due[-1])

@@ -107,7 +107,8 @@ def load_scan(page: PictureSource | Page, name: str = "") -> Scan:
         with _named(name), _opened_source(source, page.number, name) as file:
             scan = _from_file(file, page.number, name)
     if page.dpi is not None:
-        scan.samples = scan.samples._replace(dpi=(page.dpi, page.dpi))
+        across, down = scan.samples.dpi if scan.samples.dpi and min(scan.samples.dpi) > 0 else (1, 1)
+        scan.samples = scan.samples._replace(dpi=(page.dpi, page.dpi * down / across))  # The pixels keep their shape.
     return scan
 
 
@@ -125,7 +126,7 @@ def _from_file(file: Any, number: int | None, name: str) -> Scan:
         if not start:
             raise PictureError(f"{name} is empty.")
         if number is None and count > 1:
-            raise PictureError(f"{name} has {count} pages. Say which is meant.")
+            raise PictureError(f"{name} has {count} pages, or is truncated or damaged. Say which page is meant.")
         if not 1 <= (number or 1) <= count:
             raise PictureError(f"{name} does not exist: the file has {count}.")
         if pdf.is_pdf(start):
@@ -161,17 +162,22 @@ def _page_count(file: Any, name: str) -> int:
 
 @contextmanager
 def _tiff_pages(file: Any) -> Iterator[list[Any]]:
-    """Less the thumbnails that scanners add."""
+    """Less the thumbnails that scanners add. If the file ends before its last page, None stands for what is lost."""
     import tifffile  # Slow to import.
 
     file.seek(0)
     with tifffile.TiffFile(file) as tiff:
-        yield [page for page in islice(tiff.pages, 2 * MOST_PAGES + 2) if not page.aspage().is_reduced]
+        pages = [page for page in islice(tiff.pages, 2 * MOST_PAGES + 2) if not page.aspage().is_reduced]
+        # tifffile stops quietly at a link that leads nowhere. A whole file's last link is zero.
+        file.seek(tiff.pages.next_page_offset or 0)
+        yield pages if file.read(tiff.tiff.offsetsize) == bytes(tiff.tiff.offsetsize) else [*pages, None]
 
 
 def _tiff_page(file: Any, index: int, name: str) -> Samples:
     with _tiff_pages(file) as pages:
         page = pages[index]
+        if page is None:
+            raise PictureError(f"{name} is truncated or damaged (the file ends before this page and any later ones).")
         if page.imagewidth * page.imagelength > MAX_PIXELS:
             raise too_large(name)
         if max(map(sum, zip(page.dataoffsets, page.databytecounts, strict=True))) > page.parent.filehandle.size:

@@ -17,7 +17,7 @@ from caviar_app.report import counted
 
 T = TypeVar("T")
 MOST_SELF_LABELLED = 50_000
-_SELF_LABELLING_ROUNDS = 4
+_SELF_LABELLING_ROUNDS = 12
 # These would fail for every other file as well.
 _FATAL = (GalleryError, DownloadError, CancelledError)
 

@@ -1,5 +1,6 @@
 """All that went into one examiner's conclusion."""
 
+from datetime import datetime
 from importlib.metadata import version
 
 import cv2
@@ -8,7 +9,6 @@ import numpy as np
 from caviar_app.document import Document
 from caviar_app.domains import Model
 from caviar_app.gallery import Reference
-from caviar_app.gallery.records import now
 from caviar_app.pictures import Picture
 from caviar_app.recognition.examination import Examination
 from caviar_app.recognition.findings import Findings
@@ -29,7 +29,12 @@ def case_report(recognizer: Recognizer, exam: Examination, reference: Reference,
     ]
     document = Document("Case report")
     document.table(
-        (), [("Examiner", recognizer.operator), ("Date", now()), ("Compared with", names[reference.label_id])]
+        (),
+        [
+            ("Examiner", recognizer.operator),
+            ("Date", f"{datetime.now().astimezone():%Y-%m-%d %H:%M %z}"),
+            ("Compared with", names[reference.label_id]),
+        ],
     )
     document.heading("The examiner's conclusion")
     document.paragraph(findings.conclusion, strong=True)

@@ -1,10 +1,10 @@
 """One inspected picture, on paper."""
 
+from datetime import datetime
 from importlib.metadata import version
 
 from caviar_app.document import Document
 from caviar_app.domains.drawing import drawn_on
-from caviar_app.gallery.records import now
 from caviar_app.recognition.examination import Examination
 from caviar_app.recognition.recognizer import Recognizer
 from caviar_app.recognition.wording import verdict
@@ -23,7 +23,7 @@ def page_report(recognizer: Recognizer, exam: Examination) -> Document:
     facts = [
         ("Page", exam.picture.name),
         ("SHA-256", exam.picture.id),
-        ("Date", now()),
+        ("Date", f"{datetime.now().astimezone():%Y-%m-%d %H:%M %z}"),
         ("Gallery", recognizer.gallery.title),
     ]
     document.table((), [*facts, ("Grade", grade + author), ("The machine", ". ".join(verdict(exam, domain.words)))])

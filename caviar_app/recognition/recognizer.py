@@ -3,16 +3,15 @@
 import getpass
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from caviar_app.domains import Annotation, Description, Mark, load_domain
-from caviar_app.domains.inspection import InspectionDomain
+from caviar_app.domains import load_domain
 from caviar_app.errors import CaviarError, GalleryError, LabelConflictError, NotEnrolledError
 from caviar_app.gallery import (
     Gallery,
@@ -27,12 +26,10 @@ from caviar_app.gallery import (
 from caviar_app.gallery.erasure import erase_label
 from caviar_app.pictures import Picture, PictureSource
 from caviar_app.pictures.scans import Page
-from caviar_app.progress import Progress, silent
-from caviar_app.recognition import training
 from caviar_app.recognition.examination import Examination, Work
 from caviar_app.recognition.findings import Findings
+from caviar_app.recognition.looker import Looker
 from caviar_app.recognition.memory import Memory
-from caviar_app.recognition.refresh import refresh_vectors
 
 _SAME_THING_OVERLAP = 0.5
 
@@ -42,25 +39,20 @@ class Taught(NamedTuple):
     added: bool  # False where the gallery had it already.
 
 
-class Recognizer:
-    """One gallery and the machine that learns from it. Use it from one thread at a time."""
+class Recognizer(Looker):
+    """One gallery and the machine that learns from it. Use it from one thread at a time.
+
+    What it adds to looking is teaching, all of which is on disk when it returns.
+    """
 
     def __init__(self, gallery: Gallery) -> None:
-        self.gallery = gallery
-        try:
-            self.domain = load_domain(gallery.settings["domain"], gallery.settings["features"])
-            self._memory = Memory(gallery, self.domain)
-        except BaseException:
-            gallery.close()
-            raise
+        super().__init__(gallery)
         self.operator = _login_name()
-        self.trains_on_demand = True  # A front end that trains in the background turns this off.
-        self._unsaved_lessons: dict[str, np.ndarray] = {}
         self._has_taught = False
 
     @classmethod
     def create(cls, path: str | os.PathLike[str], domain: str = "flower", features: str | None = None) -> Self:
-        """`features` is "deep" unless it is given, or the domain has no such kind."""
+        """`features` is "deep" unless it is given. A domain with only one kind ignores it."""
         features = load_domain(domain, features).features  # Refuses a wrong name before anything is made.
         return cls(Gallery.create(Path(path), domain=domain, features=features))
 
@@ -79,107 +71,6 @@ class Recognizer:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
-
-    @property
-    def labels(self) -> list[str]:
-        return [label.name for label in self.gallery.labels()]
-
-    @property
-    def memory(self) -> Memory:
-        if self._memory.revision != self.gallery.revision():
-            self._memory = Memory(self.gallery, self.domain)
-        return self._memory
-
-    @property
-    def inspection(self) -> InspectionDomain:
-        if not isinstance(self.domain, InspectionDomain):
-            raise CaviarError(f"This needs a gallery of pages, and {self.gallery.title} is not one.")
-        return self.domain
-
-    def prepare(self, progress: Progress = silent) -> None:
-        """Do now, with progress, what the first examination would otherwise wait for."""
-        self.domain.prepare(progress)
-        self.catch_up(progress)
-
-    def catch_up(self, progress: Progress = silent) -> Memory:
-        """Describe references whose vectors are stale, and train if that is due."""
-        if self.memory.missing:
-            refresh_vectors(self.gallery, self.domain, self.memory, progress)
-        if self.trains_on_demand and (due := self.plan_training()):
-            due.run(progress)
-            due.apply()
-        return self.memory
-
-    def plan_training(self) -> training.Training | None:
-        if not training.is_due(self.memory):
-            return None
-        return training.Training(self.gallery, self.domain, self.memory, self._unsaved_lessons)
-
-    # Looking. None of this changes the gallery.
-
-    def examine(self, picture: PictureSource | Page) -> Examination:
-        picture = self.domain.load(picture)
-        return self.resume(picture, self._automatic(picture)).after("open")
-
-    def point_at(self, exam: Examination, x: float, y: float) -> Examination:
-        """Refit to the thing at this point."""
-        return self._guided(exam, [*(exam.work.marks if exam.work.awaits_point else ()), Mark(x, y)]).after("point")
-
-    def mark(self, exam: Examination, x: float, y: float, inside: bool = True) -> Examination:
-        """Refit with one more mark that this point is, or is not, on the thing that is meant."""
-        earlier = exam.work.marks or (Mark(*_centre(exam)),)
-        return self._guided(exam, [*earlier, Mark(x, y, inside)]).after("mark")
-
-    def correct(self, exam: Examination, model: Any) -> Examination:
-        """Rank again through this model, held to what is usable on the picture."""
-        if not isinstance(model, type(exam.model)):
-            raise CaviarError(f"A {type(exam.model).__name__} is needed, not a {type(model).__name__}.")
-        model = model.within(exam.picture.width, exam.picture.height)
-        if model == exam.model:
-            return self.rerank(exam)
-        model = self.domain.completed(exam.picture, exam.model, model, self._habits())
-        guidance: Any = "none" if model == exam.work.automatic else "drawn"
-        return self.resume(
-            exam.picture, replace(exam.work, model=model, guidance=guidance, marks=(), awaits_point=False)
-        ).after("drag")
-
-    def refit(self, exam: Examination) -> Examination:
-        """Back to the machine's own fit."""
-        fresh = replace(self._automatic(exam.picture), steps=exam.work.steps, started=exam.work.started)
-        return self.resume(exam.picture, fresh).after("refit")
-
-    def resume(self, picture: PictureSource | Page, work: Work, description: Description | None = None) -> Examination:
-        """The examination that `work` led to, against today's gallery."""
-        picture = self.domain.load(picture)
-        description = description or self.domain.describe(picture, work.model, work.guidance != "none")
-        candidates, decision, reason = self.catch_up().rank(description.vector)
-        if work.has_only_a_default:
-            decision = "unknown"
-        elif description.problem and decision == "accept":
-            decision = "review"
-        return Examination(picture, work, description, self.domain.extractor, candidates, decision, reason)
-
-    def rerank(self, exam: Examination) -> Examination:
-        return self.resume(exam.picture, exam.work, self._description(exam))
-
-    def references_like(self, exam: Examination, label_id: str, most: int = 50) -> list[Reference]:
-        """A label's references, the most like the examined picture first."""
-        nearest = self.memory.nearest(exam.description.vector, label_id, most)
-        return [reference for id in nearest for reference in self.gallery.references(id=id)]
-
-    def annotations(self, exam: Examination, label_id: str | None = None) -> list[Annotation]:
-        """What there is to draw beside the model, with this candidate in mind."""
-        votes = self.memory.explain(exam.description.vector, label_id) if label_id else []
-        return self.domain.annotations(exam.picture, exam.model, votes)
-
-    def findings(self, exam: Examination, label_id: str) -> Findings | None:
-        """What was last concluded about this picture and this label."""
-        for entry in reversed(self.gallery.log(picture=exam.picture.id)):
-            if entry.action == "conclude" and entry.label_id == label_id:
-                return Findings(**{field.name: entry.details[field.name] for field in fields(Findings)})
-        return None
-
-    # Teaching. All of this is on disk when it returns.
 
     def enroll(self, picture: PictureSource | Page, label: str, unattended: bool = False) -> Taught:
         """Add a picture with the machine's own fit. One that the gallery has already is not added again."""
@@ -207,7 +98,7 @@ class Recognizer:
     def confirm(self, exam: Examination, label: str, relabel: bool = False) -> Taught:
         """A new name starts a new class. Changing a name that the gallery has needs `relabel`."""
         label, bounds = self.domain.label_for(tidy_label(label)), exam.model.bounds()
-        if (exam.work.has_only_a_default or not exam.measurements) and not self.domain.enrols_defaults:
+        if (exam.work.has_only_a_default or exam.description.is_void) and not self.domain.enrols_defaults:
             raise NotEnrolledError(f"{exam.picture.name} cannot be added as it is. {exam.problem}")
         present = [
             reference
@@ -298,29 +189,6 @@ class Recognizer:
             self.memory.changes += 1
         return bool(details)
 
-    def _habits(self) -> Any:
-        # Enrolling a folder must not retune the ranker at every milestone on the way.
-        return self.catch_up().habits if training.has_new_lessons(self.memory) else self.memory.habits
-
-    def _automatic(self, picture: Picture) -> Work:
-        fit = self.domain.fit(picture, (), self._habits())
-        return Work(fit.model, fit.model, fit.problem)
-
-    def _guided(self, exam: Examination, marks: Sequence[Mark]) -> Examination:
-        picture, (x, y, _) = exam.picture, marks[-1]
-        if not (0 <= x <= picture.width and 0 <= y <= picture.height):
-            raise CaviarError(f"({x:g}, {y:g}) is outside {picture.name}, which is {picture.width} x {picture.height}.")
-        fit = self.domain.fit(picture, marks, self._habits())
-        work = replace(
-            exam.work, model=fit.model, problem=fit.problem, awaits_point=fit.awaits_point, pointed=fit.model
-        )
-        return self.resume(picture, replace(work, guidance="pointed", marks=tuple(marks)))
-
-    def _description(self, exam: Examination) -> Description:
-        if exam.extractor == self.domain.extractor:
-            return exam.description
-        return self.domain.describe(exam.picture, exam.model, exam.work.guidance != "none")
-
     def _labelled(self, references: list[Reference], name: str) -> Reference | None:
         label = self.gallery.find_label(name)
         return next((reference for reference in references if label and reference.label_id == label.id), None)
@@ -376,11 +244,6 @@ class Recognizer:
                 self.gallery.put_vector(reference_id, self.domain.lesson_extractor, lesson)
         self._unsaved_lessons.clear()
         self._has_taught = True
-
-
-def _centre(exam: Examination) -> tuple[float, float]:
-    x, y = exam.model.bounds().centre
-    return min(max(x, 0), exam.picture.width), min(max(y, 0), exam.picture.height)
 
 
 def _login_name() -> str:

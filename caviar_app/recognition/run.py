@@ -42,7 +42,8 @@ class Measured:
 
     @property
     def name(self) -> str:
-        return f"{self.file}, page {self.number}" if self.number else self.file
+        file = self.file.encode(errors="replace").decode()
+        return f"{file}, page {self.number}" if self.number else file
 
 
 @dataclass(frozen=True)

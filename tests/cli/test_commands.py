@@ -158,6 +158,7 @@ def test_a_page_gallery_from_enrolment_to_its_queue_and_report(caviar, pages_fol
     assert "68 more failing pages" in caviar("evaluate", "line")[1]
     assert "miss_rate = 10 %" in caviar("configure", pages_folder, "--set", "miss-rate=10%")[1]
     assert "5 review" in caviar("queue", pages_folder, page_exercises[0].parent, "--csv", "run.csv")[1]
+    assert "must end in .csv" in caviar("queue", pages_folder, "graded", "--csv", "scan.tif")[2]
     assert caviar("evaluate", pages_folder, "-o", "report.html")[0] == 0
     assert "Operating point" in (tmp_path / "report.html").read_text(encoding="utf-8")
 

@@ -78,6 +78,16 @@ def test_a_broken_page_is_named_and_the_rest_are_read(tmp_path):
     assert load_scan(first).id != load_scan(third).id
 
 
+def test_a_file_that_ends_before_its_last_pages_says_so(tmp_path):
+    path = tmp_path / "cut.tif"
+    Image.fromarray(PLAIN).save(path, save_all=True, append_images=[Image.fromarray(PLAIN)] * 2, compression="tiff_lzw")
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    first, lost = pages_of(path)
+    assert (load_scan(first).samples.values == PLAIN).all()
+    with pytest.raises(PictureError, match="page 2 is truncated"):
+        load_scan(lost)
+
+
 def test_a_scanned_pdf_gives_its_own_pixels_and_resolution(shared):
     scan = load_scan(shared / "data/formats/pdf/c02-22.pdf")
     assert (scan.dpi, scan.width, scan.height) == (150, 800, 981)

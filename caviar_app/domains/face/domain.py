@@ -106,7 +106,9 @@ class FaceDomain(Domain):
             shades = (128 + 55 * face * math.sqrt(face.size)).clip(0, 255).astype(np.uint8)
             vector, view = face.ravel(), cv2.cvtColor(shades, cv2.COLOR_GRAY2RGB)
         measured = quality.measure(picture, model)
-        return Description(vector, measured, view, quality.problem_with(picture, model, measured))
+        # A face in near profile is misshapen too, and may still be kept.
+        is_void = quality.misshapenness(model) > 2
+        return Description(vector, measured, view, quality.problem_with(picture, model, measured), is_void)
 
     def annotations(self, picture: Picture, model: Face, votes: Sequence[int]) -> list[Annotation]:
         """The other faces, and each chosen template with the rank that it gives the candidate."""

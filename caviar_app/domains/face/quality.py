@@ -28,10 +28,13 @@ def measure(picture: Picture, face: Face) -> dict[str, float]:
     }
 
 
+def misshapenness(face: Face) -> float:
+    """How far the pupils and mouth are from any face's, as a share of the most that can be ranked."""
+    return float(np.abs(face.frame.to_usual(face.complex_points) - USUAL)[[0, 1, 3, 4]].max()) / _MOST_MISSHAPEN
+
+
 def problem_with(picture: Picture, face: Face, measured: dict[str, float]) -> str | None:
-    points = face.complex_points
-    misshapen = np.abs(face.frame.to_usual(points) - USUAL)[[0, 1, 3, 4]].max()
-    if misshapen > _MOST_MISSHAPEN:
+    if misshapenness(face) > 1:
         return "These points do not make a face. Put them on the pupils, the nose tip and the mouth's corners."
     if not all(0 <= x <= picture.width and 0 <= y <= picture.height for x, y in face.points):
         return "The face is cut by the edge. Too little of it may be left to judge."

@@ -127,9 +127,22 @@ def _without_neighbours(mask: np.ndarray, marks: list[Mark]) -> np.ndarray:
     if not near or not min(near):
         return mask
     between = (depth < _NECK * min(near)).astype(np.uint8)
+    if _are_petals(1 - between, mask):
+        return mask
     _, owners = cv2.distanceTransformWithLabels(between, cv2.DIST_L2, 3)
     kept = mask * _marked(owners, marks)
     return kept if kept.any() else mask
+
+
+def _are_petals(cores: np.ndarray, mask: np.ndarray) -> bool:
+    """Three or more thick parts that stand evenly round a thin hub, as a trillium's do."""
+    _, _, stats, centres = cv2.connectedComponentsWithStats(cores)
+    areas = stats[1:, cv2.CC_STAT_AREA]
+    centres = centres[1:][areas > 0.3 * areas.max(initial=0)]
+    if len(centres) < 3:
+        return False
+    spokes, (x, y) = np.linalg.norm(centres - centres.mean(axis=0), axis=1), centres.mean(axis=0)
+    return bool(spokes.std() < 0.15 * spokes.mean() and _under(mask, Mark(x, y)))
 
 
 def _marked(pieces: np.ndarray, marks: list[Mark]) -> np.ndarray:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from caviar_app.domains.page.banding import take_out_banding
-from caviar_app.domains.page.blobs import printed_marks, take_out_blobs
+from caviar_app.domains.page.blobs import marks_and_blots, take_out_blobs
 from caviar_app.domains.page.descreen import MM_AN_INCH, PER_MM
 from caviar_app.domains.page.field import Field, Finding, blur, shrink, spread, without_trend
 from caviar_app.domains.page.streaks import take_out_streaks
@@ -46,18 +46,18 @@ def analyse(field: Field) -> Analysis:
 
     lightness = np.ascontiguousarray(field.lab[..., 0])
     colour, residual = np.median(field.lab[::7, ::7].reshape(-1, 3), axis=0), without_trend(lightness)
-    valid = ~printed_marks(residual)
-    valid = valid if valid.mean() > 0.2 else np.ones_like(valid)
+    marks, findings = marks_and_blots(residual)
+    valid = ~marks if marks.mean() < 0.8 else np.ones_like(marks)
     residual *= valid
     limit = 4 * spread(residual) + 1.5
-    findings = take_out_banding(residual, residual.clip(-limit, limit))
+    findings += take_out_banding(residual, residual.clip(-limit, limit))
     residual *= valid
-    findings += take_out_streaks(residual)
+    # What is left of strong, sharp or wavy banding is not listed as something else as well.
+    banding = max((each.strength for each in findings if each.kind == "banding"), default=0)
+    findings += [each for each in take_out_streaks(residual) if each.strength > 0.8 * banding]
     findings += take_out_blobs(residual, valid, float(colour[0]))
     valid = valid if valid.mean() > 0.2 else np.ones_like(valid)
     random_ones, overall = textures(band_powers(residual), valid)
-    # What is left of strong or wavy banding is not mottle as well.
-    banding = max((each.strength for each in findings if each.kind == "banding"), default=0)
     findings += [each for each in random_ones if each.strength > 0.6 * banding]
 
     rows, columns = (max(1, round(side / _BLOCK)) for side in valid.shape)

@@ -14,6 +14,7 @@ _LEAST_CYCLES = 2.4
 _FAINTEST = 0.04  # L*, over the whole area
 _ABOVE_ITS_RING, _ABOVE_ITS_RAY = 6.5, 3.0
 _MOST_WAVES, _CANDIDATES = 8, 60
+_STRONGEST_MOIRE = 1.0  # L*. Anything stronger is listed, whatever made it.
 _SMALLEST_AREA = 12 * PER_MM
 
 
@@ -38,14 +39,22 @@ def take_out_banding(residual: np.ndarray, tame: np.ndarray) -> list[Finding]:
             and finding.strength > 0.5 * found[related[0]][1].strength
         ):
             found[related[0]] = (frequency, finding._replace(strength=found[related[0]][1].strength))
-    return [finding for _, finding in found]
+    return [wave[1] for wave in found if not any(_are_moire(wave, other) for other in found)]
+
+
+def _are_moire(first: tuple[np.ndarray, Finding], second: tuple[np.ndarray, Finding]) -> bool:
+    """A halftone beats with the scanner's pixels in two like waves at right angles. No roller does that."""
+    (one, finding), (other, its_finding) = first, second
+    turned = np.array([-other[1], other[0]])
+    is_square = min(np.hypot(*(one - turned)), np.hypot(*(one + turned))) < 0.05 * np.hypot(*one)
+    return bool(
+        is_square and 0.7 < finding.strength / its_finding.strength < 1.4 and finding.strength < _STRONGEST_MOIRE
+    )
 
 
 def _is_related(higher: np.ndarray, lower: np.ndarray) -> bool:
     order = max(1, round(float(np.hypot(*higher) / np.hypot(*lower))))
-    return order <= 12 and float(np.hypot(*(higher - order * lower))) < (0.3 if order == 1 else 0.04) * float(
-        np.hypot(*lower)
-    )
+    return float(np.hypot(*(higher - order * lower))) < (0.3 if order == 1 else 0.02 * order) * float(np.hypot(*lower))
 
 
 def _waves(tame: np.ndarray) -> list[np.ndarray]:
@@ -91,12 +100,15 @@ def _stands_out(
 
     angles = np.linspace(0, math.pi, 90, endpoint=False)
     ring = np.column_stack([np.sin(angles), np.cos(angles)]) * np.hypot(*(offset * bin_width)) / bin_width
+    rings = np.vstack([0.93 * ring, ring, 1.07 * ring])
+    # A slow wave's own peak fills much of its small ring.
+    apart = np.minimum(np.hypot(*(rings - offset).T), np.hypot(*(rings + offset).T)) > 2.4
     length = float(np.hypot(*offset))
     steps = np.array([step for step in (*range(-9, -2), *range(3, 10)) if length + step > 1.5])
     ray = np.outer(1 + steps / length, offset)
-    return height > _ABOVE_ITS_RING * level(
-        np.vstack([0.93 * ring, ring, 1.07 * ring])
-    ) and height > _ABOVE_ITS_RAY * level(ray)
+    return height > _ABOVE_ITS_RING * level(rings[apart] if apart.any() else rings) and height > _ABOVE_ITS_RAY * level(
+        ray
+    )
 
 
 def _vertex(three: np.ndarray) -> float:

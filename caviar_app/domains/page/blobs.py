@@ -12,6 +12,7 @@ _FAINTEST = 1.2  # L*
 _FAINTEST_LIGHT = 0.008  # of white. In a solid black, L* magnifies every fibre.
 _ABOVE_NOISE = 6.0
 _PRINTED = 12  # L*. Anything of less contrast is no text or mark.
+_BLOT = 4 * PER_MM
 _MOST_BLOBS = 3000
 _SCANNER_BLUR_MM = 0.04
 _PIXEL_MM2 = 1 / PER_MM**2
@@ -23,19 +24,23 @@ _APPARENT_AREAS = (
 )
 
 
-def printed_marks(residual: np.ndarray) -> np.ndarray:
-    """A mask of letters, rules' crossings and patches: what has strong contrast, and is neither round nor a line."""
+def marks_and_blots(residual: np.ndarray) -> tuple[np.ndarray, list[Finding]]:
+    """A mask of what has strong contrast and is no line or speck: letters, crosses, patches, and large blots.
+
+    The blots are also returned as findings. They would swamp the background that specks are measured against.
+    """
     marks, limit = np.zeros(residual.shape, np.uint8), max(3.0, 8 * spread(residual))
     strong = (np.abs(residual) > limit).astype(np.uint8)
     contours = cv2.findContours(strong, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    candidates = []
+    candidates, blots = [], []
     for contour in sorted(contours, key=len, reverse=True)[:_MOST_BLOBS]:
         x, y, width, height = cv2.boundingRect(contour)
         values = np.abs(residual[y : y + height, x : x + width])
         core = np.argwhere(values > max(limit, values.max() / 2))
         narrow, long = sorted(np.array(cv2.minAreaRect(core)[1]) + 1)
-        if long > 15 * PER_MM and long > 6 * narrow:
-            continue  # a streak
+        crosses_the_tint = width > 0.9 * residual.shape[1] or height > 0.9 * residual.shape[0]
+        if long > 15 * PER_MM and (long > 6 * narrow or crosses_the_tint):
+            continue  # a streak or a band
         fill = len(core) / (narrow * long)
         is_patch = narrow > 3.5 * PER_MM and fill > 0.88
         is_glyph = values.max() > _PRINTED and long > 1.4 * PER_MM and (fill < 0.62 or long > 2.5 * narrow)
@@ -47,6 +52,12 @@ def printed_marks(residual: np.ndarray) -> np.ndarray:
                 1,
                 -1 if long < 30 * PER_MM else 9,
             )
+        elif narrow > _BLOT and fill > 0.62 and values.max() > 1.5 * limit:
+            is_light = residual[y : y + height, x : x + width][tuple(core.T)].mean() > 0
+            diameter = math.sqrt(4 * len(core) * _PIXEL_MM2 / math.pi)
+            blots.append(
+                (contour, Finding("pinhole" if is_light else "spot", pixel_box(x, y, width, height), diameter))
+            )
         elif long < 8 * PER_MM:
             candidates.append(contour)
     # Blurred letters and full stops look like spots, but they stand beside other print.
@@ -55,7 +66,8 @@ def printed_marks(residual: np.ndarray) -> np.ndarray:
         cv2.drawContours(
             marks, [contour for contour in candidates if near[contour[:, 0, 1], contour[:, 0, 0]].any()], -1, 1, -1
         )
-    return cv2.dilate(marks, np.ones((2 * PER_MM - 1,) * 2)) > 0
+    cv2.drawContours(marks, [contour for contour, _ in blots], -1, 1, cv2.FILLED)
+    return cv2.dilate(marks, np.ones((2 * PER_MM - 1,) * 2)) > 0, [finding for _, finding in blots]
 
 
 def take_out_blobs(residual: np.ndarray, valid: np.ndarray, lightness: float) -> list[Finding]:

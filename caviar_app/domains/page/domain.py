@@ -36,7 +36,7 @@ from caviar_app.progress import Progress
 from caviar_app.ranking import ClassMean
 from caviar_app.report import Section
 
-_NO_TINT = "There is no tint area. This looks like a blank page, text or a photo."
+_NO_TINT = "There is no tint area. This looks like a blank page, text, a photo, or a tint as light as the paper."
 _LONGEST_MM = 1000
 _VIEW_SIDE = 160
 
@@ -77,7 +77,10 @@ class PageDomain(InspectionDomain):
         """There is nothing to fetch."""
 
     def unmeasurable(self, picture: Picture) -> str | None:
-        dpi = load_scan(picture).dpi
+        scan = load_scan(picture)
+        dpi, (across, down) = scan.dpi, scan.samples.dpi or (0, 0)
+        if not dpi and min(across, down) > 0:
+            return f"Its pixels are not square. It is {across:g} by {down:g} dpi; scan at one resolution both ways."
         if dpi and LEAST_DPI <= dpi <= MOST_DPI and max(picture.width, picture.height) / dpi * 25.4 <= _LONGEST_MM:
             return None
         stated = f"{dpi:g} dpi is not plausible for it" if dpi else "The file does not give one"
@@ -115,7 +118,7 @@ class PageDomain(InspectionDomain):
         analyses = self._analyses(picture, model)
         if not analyses:
             problem = _NO_TINT if model.dpi else self.unmeasurable(picture) or _NO_TINT
-            return Description(features.to_vector((), {}), {}, np.full((2, 2, 3), 128, np.uint8), problem)
+            return Description(features.to_vector((), {}), {}, np.full((2, 2, 3), 128, np.uint8), problem, is_void=True)
         measured, largest = measurements(analyses), max(analyses, key=lambda each: each.valid.size)
         lightness = cv2.resize(largest.field.lab[..., 0], (_VIEW_SIDE, _VIEW_SIDE), interpolation=cv2.INTER_AREA)
         view = np.dstack([(128 + 80 * (lightness - largest.colour[0])).clip(0, 255).astype(np.uint8)] * 3)

@@ -16,7 +16,8 @@ KIND_SEVERITIES = slice(0, len(KINDS))
 WORST = len(KINDS)
 LISTED = slice(0, WORST + 2)
 WANG_MEASURES = slice(LISTED.stop, LISTED.stop + len(WANG))
-QUALITY = slice(0, LISTED.stop + len(_MEASURED))
+AREAS = LISTED.stop + len(_MEASURED)  # the log of their number
+QUALITY = slice(0, AREAS + 1)
 LOOK = slice(QUALITY.stop, QUALITY.stop + 4)  # L*, a*, b* and the variety of the tints, in units of LOOK_UNIT
 LOOK_UNIT = 20
 DIMENSIONS = LOOK.stop + 1
@@ -30,7 +31,7 @@ def listed_features(defects: Sequence[Defect]) -> list[float]:
 def to_vector(defects: Sequence[Defect], measured: Mapping[str, float]) -> np.ndarray:
     quality = [math.log1p(abs(measured.get(name, 0)) / _NOISE) / 2 for name in _MEASURED]
     look = [measured.get(name, 0) / LOOK_UNIT for name in ("tint_L", "tint_a", "tint_b", "tint_variety")]
-    return unit(np.array([*listed_features(defects), *quality, *look, 1]))
+    return unit(np.array([*listed_features(defects), *quality, math.log(measured.get("tint_areas", 1)), *look, 1]))
 
 
 def from_vectors(vectors: np.ndarray) -> np.ndarray:

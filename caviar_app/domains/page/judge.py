@@ -18,6 +18,7 @@ PASSING, FAILING = ("pass", "A", "B"), ("fail", "C", "D")
 LEAST_TO_TRAIN = 10  # of each class
 _MOST_TO_TRAIN = 800  # of each class, the latest
 _NEW_COLOUR = 10  # delta E
+_NEW_LAYOUT = 0.12  # in the log of the number of areas. A chart's faintest patches come and go.
 _LEAST_SCALE = 0.25
 
 
@@ -127,6 +128,8 @@ class PageJudge:
             > _NEW_COLOUR
         ):
             return "No taught page had this colour."
+        if np.abs(self._taught[~self._fails, features.AREAS] - page[features.AREAS]).min() > _NEW_LAYOUT:
+            return "No passing page had this number of tint areas."
         if score >= self._threshold or failure >= 0.5:
             return "It may be a failing page."
         return (

@@ -14,39 +14,40 @@ _COLUMNS = {
     "name": ("roller", "name", "part", "component"),
     "size": ("circumference", "circ", "repeat", "period", "diameter"),
 }
-_MILLIMETRES = {
-    "mm": 1,
-    "millimetres": 1,
-    "millimeters": 1,
-    "cm": 10,
-    "in": 25.4,
-    "inch": 25.4,
-    "inches": 25.4,
-    '"': 25.4,
-}
+_MILLIMETRES = {"mm|millimet(re|er)s?": 1, "cm|centimet(re|er)s?": 10, "m|met(re|er)s?": 1000, 'in|inch(es)?|"': 25.4}
+_OTHER_UNITS = "[uµμ]m|microns?|ft|feet|mils?|px|pixels?|pt"
+_NO_ROLLER = r"(totals?|sum|average|mean|#.*|`+.*)?:?"
 _TOLERANCE = 0.03
 _LONGEST = 3000  # millimetres
 
 
 def read_rollers(path: Path) -> list[Roller]:
-    """Sizes are millimetres unless the cell or its heading says otherwise."""
-    rollers = []
-    for row in read_table(path, _COLUMNS):
-        if not row.cells["size"] and (not row.cells["name"] or row.cells["name"].startswith("#")):
+    """Sizes are millimetres unless the cell, its heading or a row of units says otherwise."""
+    rollers, rows = [], read_table(path, _COLUMNS)
+    heading = rows[0].headings["size"] if rows else ""
+    if rows and _scale(rows[0].cells["size"].casefold().strip("()[]")):
+        heading += f" {rows.pop(0).cells['size'].casefold()}"
+    words = re.findall(r'[^\W\d_]+|"', heading)
+    # "in" is a unit only at the end: "circumference in centimetres".
+    units = [word for word in words[:-1] if word != "in"] + words[-1:]
+    usual = next((word for word in units if _scale(word) or re.fullmatch(_OTHER_UNITS, word)), "mm")
+    for row in rows:
+        if re.fullmatch(_NO_ROLLER, row.cells["name"].casefold()) and (row.cells["name"] or not row.cells["size"]):
             continue
         size, unit = row.number("size")
-        unit = unit or next(
-            (word for word in reversed(re.findall(r'[a-z]+|"', row.headings["size"])) if word in _MILLIMETRES), "mm"
-        )
-        if unit not in _MILLIMETRES:
-            raise CaviarError(f"{row.place}: the unit “{unit}” is not mm, cm or in.")
-        circumference = size * _MILLIMETRES[unit] * (math.pi if "diameter" in row.headings["size"] else 1)
+        if not (scale := _scale(unit or usual)):
+            raise CaviarError(f"{row.place}: the unit “{unit or usual}” is not mm, cm, m or in.")
+        circumference = size * scale * (math.pi if "diameter" in heading else 1)
         if not row.cells["name"] or not 0 < circumference <= _LONGEST:
             raise CaviarError(f"{row.place}: a roller needs a name, and a circumference from 0 to {_LONGEST} mm.")
         rollers.append((row.cells["name"], circumference))
     if not rollers:
         raise CaviarError(f"{path.name} lists no rollers.")
     return rollers
+
+
+def _scale(unit: str) -> float | None:
+    return next((scale for spellings, scale in _MILLIMETRES.items() if re.fullmatch(spellings, unit)), None)
 
 
 def roller_for(period: float, rollers: Sequence[Roller]) -> str | None:

@@ -14,7 +14,8 @@ _LEAST_SIDE = 13  # pixels, about 4.3 mm
 _OFF_PAPER, _STEP, _EVEN = 3.5, 3.0, 8.0  # delta E
 _LEAST_EVEN_SHARE, _LEAST_TINT_SHARE = 0.8, 0.45
 _TEXT, _MOST_TEXT = 10, 0.12  # L* off its surroundings, and the share of such pixels
-_LONG_SIDE = 40 * _PER_MM
+_LONG_SIDE, _LONG_BAND, _WIDEST_BAND = 40 * _PER_MM, 32 * _PER_MM, 30 * _PER_MM
+_LARGEST_PICTURE = 0.08  # beside the tints, as a share of them
 _MOST_SKEW = 6  # degrees
 
 Piece = tuple[int, int, int, int]  # left, top, right, bottom
@@ -40,14 +41,13 @@ def find_tints(lab: np.ndarray) -> tuple[list[Box], float]:
     )
     pieces = _outermost(_even_pieces(page, inked, (0, 0, width, height)))
     pieces = [piece for piece in pieces if (busy[_window(piece)] > _TEXT).mean() < _MOST_TEXT]
+    for lid in [piece for piece in pieces if _is_scanner_lid(page, piece)]:
+        pieces.remove(lid)
+        inked[_window(lid)] = 0
     if paper is not None:
-        pieces = [
-            piece
-            for piece in pieces
-            if not (_is_scanner_lid(page, piece) or _is_shaded_paper(page[_window(piece)], paper))
-        ]
-    if sum(_size(piece) for piece in pieces) < _LEAST_TINT_SHARE * inked.sum():
-        return [], skew  # A photo's few even patches are no tints.
+        pieces = [piece for piece in pieces if not _is_shaded_paper(page[_window(piece)], paper)]
+    if _is_a_photo(page, inked, pieces):
+        return [], skew
     areas = []
     for left, top, right, bottom in sorted(pieces, key=lambda piece: (round(piece[1] / _LEAST_SIDE), piece[0])):
         x, y = (to_scan @ ((left + right) / 2 - 0.5, (top + bottom) / 2 - 0.5, 1) + 0.5) / _PER_MM
@@ -76,9 +76,13 @@ def _paper(small: np.ndarray) -> np.ndarray | None:
     neutral = colours[np.hypot(colours[:, 1], colours[:, 2]) < 12]
     if len(neutral) < 0.005 * len(colours):
         return None
-    lightest = np.median(neutral[neutral[:, 0] >= np.quantile(neutral[:, 0], 0.99) - 1.5], axis=0)
-    is_a_ground = (_distance(colours, lightest) > 2 * _OFF_PAPER).mean() > 0.05
-    return lightest if lightest[0] > (75 if is_a_ground else 88) else None
+    whiteness = neutral[:, 0] - 0.4 * np.hypot(neutral[:, 1], neutral[:, 2])  # Pale yellow is as light as paper.
+    lightest = np.median(neutral[whiteness >= np.quantile(whiteness, 0.99) - 1.2], axis=0)
+    # Dim paper is still paper if something is printed on it. What lies along the scan's edges may be the lid.
+    middle = small[len(small) // 6 : -len(small) // 6 : 3, small.shape[1] // 6 : -small.shape[1] // 6 : 3]
+    if (_distance(middle, lightest) > _OFF_PAPER).mean() > 0.05 and lightest[0] > 75:
+        return lightest
+    return lightest if lightest[0] > 89 and np.hypot(*lightest[1:]) < 8 else None
 
 
 def _skew(small: np.ndarray) -> float:
@@ -114,50 +118,92 @@ def _even_pieces(page: np.ndarray, inked: np.ndarray, within: Piece) -> list[Pie
     joined = cv2.morphologyEx(cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones((5, 5))), cv2.MORPH_CLOSE, np.ones((9, 9)))
     found = []
     for x, y, width, height, _ in cv2.connectedComponentsWithStats(joined)[2][1:].tolist():
-        for piece in _cut(page, (left + x, top + y, left + x + width, top + y + height)):
+        for piece in _cut(page, inked, (left + x, top + y, left + x + width, top + y + height)):
             window = _window(piece)
             stride = max(1, round(math.sqrt(_size(piece) / 4000)))
-            colours = page[window][::stride, ::stride].reshape(-1, 3)
-            even = (_distance(colours, np.median(colours, axis=0)) < _EVEN).mean() >= _LEAST_EVEN_SHARE
-            if even and inked[window].mean() > 0.7:
+            if (
+                _is_even(page[window][::stride, ::stride], has_bands=min(page[window].shape[:2]) > _LONG_BAND)
+                and inked[window].mean() > 0.7
+            ):
                 found.append(piece)
             elif _size(piece) < 0.95 * _size(within):
                 found += _even_pieces(page, inked, piece)
     return found
 
 
-def _cut(page: np.ndarray, piece: Piece) -> list[Piece]:
+def _is_even(colours: np.ndarray, has_bands: bool) -> bool:
+    """Of one colour, or if it is large enough to have bands, of one colour along them."""
+    if (_distance(colours, np.median(colours, axis=(0, 1))) < _EVEN).mean() >= _LEAST_EVEN_SHARE:
+        return True
+    profiles = [np.median(colours, axis=axis, keepdims=True) for axis in (0, 1) if has_bands]
+    return any((_distance(colours, profile) < _STEP).mean() >= _LEAST_EVEN_SHARE for profile in profiles)
+
+
+def _cut(page: np.ndarray, inked: np.ndarray, piece: Piece) -> list[Piece]:
     left, top, right, bottom = piece
     if min(right - left, bottom - top) < _LEAST_SIDE:
         return []
-    window = page[top:bottom, left:right]
-    if len(spans := _spans(window)) != 1 or spans[0] != (0, right - left):
-        return [part for start, end in spans for part in _cut(page, (left + start, top, left + end, bottom))]
-    if len(spans := _spans(window.swapaxes(0, 1))) != 1 or spans[0] != (0, bottom - top):
-        return [part for start, end in spans for part in _cut(page, (left, top + start, right, top + end))]
+    window, ink = page[_window(piece)], inked[_window(piece)]
+    if (spans := _spans(window, ink)) != [(0, right - left)]:
+        return [part for start, end in spans for part in _cut(page, inked, (left + start, top, left + end, bottom))]
+    if (spans := _spans(window.swapaxes(0, 1), ink.T)) != [(0, bottom - top)]:
+        return [part for start, end in spans for part in _cut(page, inked, (left, top + start, right, top + end))]
     return [piece]
 
 
-def _spans(window: np.ndarray) -> list[tuple[int, int]]:
-    """The runs of columns between sharp steps in colour. A sliver between long, like sides is a streak, and stays."""
-    profile = np.median(window[:: max(1, len(window) // 48)], axis=0)
-    padded = np.pad(profile, ((2, 2), (0, 0)), mode="edge")
-    pairs = sliding_window_view(padded, 4, axis=0)
+def _spans(window: np.ndarray, ink: np.ndarray) -> list[tuple[int, int]]:
+    """The runs of columns between sharp steps in colour.
+
+    Where one long colour comes back, what lay between was a streak or a band, and must stay in the tint to be found.
+    """
+    lines = window[:: max(1, len(window) // 48)]
+    profile, is_paper = np.median(lines, axis=0), ink.mean(axis=0) < 0.5
+    is_long = (len(window) > _LONG_BAND) & ((_distance(lines, profile) < _EVEN).mean(axis=0) > 0.8)
+    pairs = sliding_window_view(np.pad(profile, ((2, 2), (0, 0)), mode="edge"), 4, axis=0)
     step = _distance(pairs[..., 0], pairs[..., 3])  # across each boundary between columns
     edges = step > max(_STEP, 4 * np.median(step))
-    flat = np.flatnonzero(np.diff(np.concatenate([[0], ~(edges[:-1] & edges[1:]), [0]]))).reshape(-1, 2)
+    runs = np.flatnonzero(np.diff(np.concatenate([[0], ~(edges[:-1] & edges[1:]), [0]]))).reshape(-1, 2).tolist()
+
+    def comes_back(earlier: list[int], later: list[int]) -> bool:
+        before, after = (
+            np.median(profile[slice(*earlier)][-24:], axis=0),
+            np.median(profile[slice(*later)][:24], axis=0),
+        )
+        between, width = slice(earlier[1], later[0]), later[0] - earlier[1]
+        if _distance(before, after) >= _STEP or is_paper[slice(*later)].mean() > 0.5:
+            return False
+        if width <= _LEAST_SIDE + 4 and (len(window) > _LONG_SIDE or _distance(profile[between], before).max() < _EVEN):
+            return True
+        # Bare paper parts two tints. If it should not, the judge sees a layout that it was not taught.
+        return bool(is_long[earlier[0] : later[1]].mean() > 0.8 and is_paper[between].sum() < _LEAST_SIDE)
+
     spans: list[tuple[int, int]] = []
-    for start, end in (run for run in flat.tolist() if run[1] - run[0] >= _LEAST_SIDE - 3):
-        if spans and start - spans[-1][1] <= _LEAST_SIDE + 4:
-            before, after = (
-                np.median(profile[slice(*spans[-1])][-24:], axis=0),
-                np.median(profile[start:end][:24], axis=0),
-            )
-            between = _distance(profile[spans[-1][1] : start], before).max()
-            if _distance(before, after) < _STEP and (len(window) > _LONG_SIDE or between < _EVEN):
-                start = spans.pop()[0]
-        spans.append((start, end))
-    return [(max(0, start - 1), min(len(profile), end + 1)) for start, end in spans]
+    for place, run in enumerate(runs):
+        nearby = [earlier for earlier in runs[max(0, place - 4) : place] if run[0] - earlier[1] <= _WIDEST_BAND]
+        start = next((earlier[0] for earlier in nearby if comes_back(earlier, run)), run[0])
+        while spans and spans[-1][1] > start:
+            start = min(start, spans.pop()[0])
+        spans.append((start, run[1]))
+    return [(max(0, start - 1), min(len(profile), end + 1)) for start, end in spans if end - start >= _LEAST_SIDE - 3]
+
+
+def _is_a_photo(page: np.ndarray, inked: np.ndarray, pieces: list[Piece]) -> bool:
+    """A plain backdrop is as even as a tint. The subject before it is a large mass of many colours."""
+    rest, explained = inked.copy(), 0
+    for left, top, right, bottom in pieces:
+        rest[max(0, top - 4) : bottom + 4, max(0, left - 4) : right + 4] = 0
+    for piece in pieces:
+        colours = page[_window(piece)]
+        strays = _distance(colours, np.median(colours[::4, ::4], axis=(0, 1))) > 2 * _EVEN
+        rest[_window(piece)], explained = strays, explained + strays.size
+    if explained < _LEAST_TINT_SHARE * inked.sum():
+        return True
+    _, masses, stats, _ = cv2.connectedComponentsWithStats(cv2.morphologyEx(rest, cv2.MORPH_OPEN, np.ones((7, 7))))
+    for number in 1 + np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] > _LARGEST_PICTURE * explained):
+        colours = page[masses == number]
+        if np.median(_distance(colours, np.median(colours, axis=0))) > _EVEN / 2:
+            return True
+    return False
 
 
 def _outermost(pieces: list[Piece]) -> list[Piece]:

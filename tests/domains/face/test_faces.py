@@ -92,6 +92,12 @@ def test_poor_pictures_get_a_plain_message_and_no_lead(recognizer, people):
         assert np.isfinite([candidate.probability for candidate in (*unaided.candidates, *exam.candidates)]).all()
 
 
+def test_points_on_top_of_each_other_cannot_be_confirmed(faces, face_exercises):
+    exam = faces.examine(face_exercises[0])
+    with pytest.raises(CaviarError, match="do not make a face"):
+        faces.confirm(faces.correct(exam, Face([exam.model.points[0]] * 5)), "Nobody")
+
+
 def test_where_detection_fails_two_clicks_start_the_model(recognizer):
     blank = np.full((300, 400, 3), 140, np.uint8)
     with pytest.raises(CaviarError, match="No face found"):

@@ -21,7 +21,7 @@ def domain(request):
 
 def test_it_counts_drawn_petals(domain):
     counted = [domain.fit(load_picture(portrait(species, 77, 320)), [], None).model.petals for species in SPECIES]
-    assert sum(count == species.petals for count, species in zip(counted, SPECIES, strict=True)) >= 8
+    assert sum(count == species.petals for count, species in zip(counted, SPECIES, strict=True)) == len(SPECIES)
 
 
 def test_it_sees_a_slant(domain, exercises):

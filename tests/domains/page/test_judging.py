@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binom
 
-from caviar_app import CaviarError, Recognizer
+from caviar_app import CaviarError, Page, Recognizer
 from caviar_app.domains.page import bound
 from caviar_app.domains.page.layout import KINDS
 from caviar_app.domains.page.rollers import read_rollers, roller_for
@@ -97,6 +97,13 @@ def test_a_kind_that_no_taught_page_had_goes_to_review(pages, page_exercises):
     assert "kind of defect: mottle" in pages.examine(page_exercises[4]).reason
 
 
+def test_a_tint_parted_by_bare_paper_goes_to_review(pages):
+    pixels = Print(seed=1).scan(200)
+    pixels[:, 300:350] = pixels[5, 5]
+    exam = pages.examine(Page(pixels, dpi=200))
+    assert (len(exam.model.areas), exam.decision) == (2, "review")
+
+
 def test_a_blank_page_is_never_passed_or_enrolled_and_labels_are_grades(pages, page_exercises):
     blank = Print(coverage=0, dot_gain=0).tiff(150)
     assert pages.examine(blank).decision == "unknown"
@@ -139,6 +146,9 @@ def test_added_defects_lower_the_floor(tmp_path):
         "roller,circumference\nFuser,94.25\nDrum,75.4\n",
         "Printer 7\n\n;;\nName;Roller circumference (mm);Notes\nFuser;94,25;hot\n;;\nDrum;75,4\n",
         "CIRCUMFERENCE_CM\tRoller\r\n9.425\tFuser\r\n7.54\t Drum \r\n",
+        "Roller,Circumference in centimetres\nFuser,9.425\nDrum,7.54\nTotal,16.965\n",
+        "Roller,Circumference\n,(m)\nFuser,0.09425\nDrum,0.0754\n",
+        "Roller,Circumference (in)\nFuser,3.7106\nDrum,2.9685\n",
         'Roller,Diameter\nFuser,30 mm\nDrum,"2,4 cm"\n',
     ],
 )

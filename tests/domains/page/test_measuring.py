@@ -1,6 +1,7 @@
 """Pages here are simulated unless they come from the public scans. Some are plain waves, with no halftone."""
 
 import csv
+import io
 from dataclasses import replace
 
 import cv2
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 import skimage.color
 import skimage.data
+import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import spearmanr
@@ -46,7 +48,7 @@ def test_each_kind_is_named_placed_and_measured(kind):
     assert (defect.kind, defect.period_mm) == (kind, flaw.period and pytest.approx(flaw.period, rel=0.02))
     assert defect.severity == pytest.approx(2.2, rel=0.3)
     assert defect.box.scaled(1 / model.per_mm).centre == pytest.approx(
-        flaw.box.centre, abs=4 if min(flaw.box[2:]) > 5 else 1.5
+        flaw.box.centre, abs=4 if max(flaw.box[2:]) > 5 else 1.5
     )
 
 
@@ -79,6 +81,10 @@ def test_a_page_measures_alike_at_any_resolution_and_depth():
         (-5.0 * (np.hypot(RIGHT - 30, DOWN - 70) < 0.4), ["spot"]),
         (0.5 * np.sin(2 * np.pi * DOWN / 12) + 30 * (np.hypot(RIGHT - 30, DOWN - 70) < 0.4), ["banding", "pinhole"]),
         (DOWN / 40, []),
+        (0.4 * (np.sin(2 * np.pi * DOWN / 4) + np.sin(2 * np.pi * RIGHT / 4)), []),
+        (-10.0 * (np.abs(RIGHT - 40) < 2.5), ["streak"]),
+        (5 * np.sign(np.sin(2 * np.pi * DOWN / 12)), ["banding"]),
+        (-45.0 * (np.hypot(RIGHT - 30, DOWN - 70) < 5), ["spot"]),
     ],
     ids=[
         "square wave",
@@ -91,12 +97,27 @@ def test_a_page_measures_alike_at_any_resolution_and_depth():
         "faint spot",
         "two",
         "a slope",
+        "moire",
+        "sharp streak",
+        "sharp bands",
+        "blot",
     ],
 )
 def test_one_flaw_is_one_defect(lightness, kinds):
     defects = inspected(grey_page(lightness))[0].model.defects
     assert sorted(defect.kind for defect in defects) == kinds
     assert all(defect.period_mm == pytest.approx(12, rel=0.02) for defect in defects if defect.kind == "banding")
+
+
+def test_a_roller_that_turns_three_times_on_the_page():
+    [defect] = inspected(grey_page(np.sin(2 * np.pi * DOWN / 41)))[0].model.defects
+    assert defect.period_mm == pytest.approx(41, rel=0.02)
+
+
+def test_pixels_that_are_not_square_are_said_to_be():
+    file = io.BytesIO()
+    tifffile.imwrite(file, grey_page(0).source, resolution=(300, 600))
+    assert all("not square" in inspected(Page(file.getvalue(), dpi=dpi))[0].problem for dpi in (None, 300))
 
 
 def test_text_and_crosses_on_a_tint_are_left_out():
@@ -119,7 +140,13 @@ def test_what_is_no_tint_page_says_so():
             (20, 20, 20),
             2,
         )
-    for pixels in (np.full_like(text, 245), text, skimage.data.chelsea(), skimage.data.astronaut()):
+    for pixels in (
+        np.full_like(text, 245),
+        text,
+        skimage.data.chelsea(),
+        skimage.data.astronaut(),
+        skimage.data.rocket(),
+    ):
         assert "no tint area" in inspected(Page(pixels, dpi=150))[0].problem
 
 
@@ -144,6 +171,10 @@ def test_the_block_maps_are_the_formulas():
     colour, lightness = np.linalg.norm(offsets, axis=2), np.abs(offsets[..., 0])
     maps = block_maps(lab, np.ones((20, 30), bool), 2, 3)
     assert maps[:4, 0, 0] == pytest.approx([colour.mean(), colour.std(), lightness.mean(), lightness.std()], rel=1e-3)
+
+
+def test_a_portrait_on_a_plain_backdrop_is_no_tint(shared):
+    assert "no tint area" in inspected(Page(shared / "data/faces/london/001/neutral.jpg", dpi=150))[0].problem
 
 
 def test_the_real_scans(shared):
