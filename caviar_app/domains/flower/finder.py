@@ -22,6 +22,7 @@ _CLOSER_MARGIN = 2.0
 _CLOSEST_PIXELS = 96
 _MARK_LOG_ODDS = 12
 _MUCH_NEARER = 0.45
+_HAZY = 0.6  # half-meant cells for each sure one
 _NECK = 0.6  # of the flower's own thickness
 
 
@@ -90,6 +91,8 @@ class Finder:
     def _fit(self, view: View, marks: list[Mark], scope: Scope) -> Rose:
         maps = self._maps(view, marks)
         coarse = maps.meant if scope == Scope.FLOWER else np.maximum(maps.meant, maps.kin)
+        if scope == Scope.FLOWER and view.tokens is not None:  # The classic network's maps are always hazy.
+            coarse = _without_haze(maps, view.placed(marks, coarse.shape))
         logits = snap_to_edges(coarse, view.fine)
         placed = view.placed(marks, logits.shape)
         logits[_disowned(logits > 0, placed)] = -_MARK_LOG_ODDS
@@ -101,6 +104,16 @@ class Finder:
         return view.rose_to_picture(
             fit_rose(_without_neighbours(mask, placed) if scope == Scope.FLOWER else mask, placed)
         )
+
+
+def _without_haze(maps: Maps, marks: list[Mark]) -> np.ndarray:
+    """In a crowd the network half means the neighbours too. Then only what it is sure of counts."""
+    bar = min(2.5, 0.45 * float(maps.meant.max()))
+    half_meant = (maps.flower > 2) & (maps.meant > -1.5) & (maps.meant < bar)
+    marks_are_sure = all(_under(maps.meant > bar, mark) for mark in marks if mark.inside)
+    if not marks_are_sure or half_meant.sum() < _HAZY * (maps.meant >= bar).sum():
+        return maps.meant
+    return 1.5 * (maps.meant - bar)
 
 
 def _disowned(region: np.ndarray, marks: list[Mark]) -> np.ndarray:

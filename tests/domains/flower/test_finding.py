@@ -54,6 +54,13 @@ def test_marks_join_and_part_touching_flowers(domain):
     assert parted.x + parted.width < 390
 
 
+def test_a_click_in_a_bouquet_takes_one_flower(garden, shared):
+    exam = garden.examine(shared / "data/flowers/mixed/roses_6409000675_6eb6806e59.jpg")
+    rose, carnation = (garden.point_at(exam, *point) for point in ((120, 145), (362, 122)))
+    assert max(rose.model.outer, carnation.model.outer) < 75
+    assert rose.candidates[0].label == "rose"
+
+
 def test_it_outlines_real_flowers(domain, shared):
     overlaps = []
     for path, trimap in datasets.oxford17("held-out")[::6]:
