@@ -22,7 +22,7 @@ _CLOSER_MARGIN = 2.0
 _CLOSEST_PIXELS = 96
 _MARK_LOG_ODDS = 12
 _MUCH_NEARER = 0.45
-_HAZY = 0.6  # half-meant cells for each sure one
+_HAZY = 1.2  # half-meant cells for each sure one
 _NECK = 0.6  # of the flower's own thickness
 
 

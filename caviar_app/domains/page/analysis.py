@@ -9,6 +9,7 @@ from caviar_app.domains.page.banding import take_out_banding
 from caviar_app.domains.page.blobs import marks_and_blots, take_out_blobs
 from caviar_app.domains.page.descreen import MM_AN_INCH, PER_MM
 from caviar_app.domains.page.field import Field, Finding, blur, shrink, spread, without_trend
+from caviar_app.domains.page.layout import FLOORS
 from caviar_app.domains.page.streaks import take_out_streaks
 from caviar_app.domains.page.texture import band_powers, textures
 
@@ -92,6 +93,8 @@ def measurements(analyses: Sequence[Analysis]) -> dict[str, float]:
         edges = np.array([-1, -0.25, 0.25, 1] if name in ("SDE", "L", "a", "b") else [0.125, 0.25, 0.5, 1])
         shares = np.bincount(np.searchsorted(edges, values), minlength=5) / len(values)
         measured |= {f"{name}_histogram_{place}": float(share) for place, share in enumerate(shares, 1)}
+    severities = (found.strength / FLOORS[found.kind][0] for each in analyses for found in each.findings)
+    measured["unlisted_severity"] = max((severity for severity in severities if severity < 1), default=0.0)
     colours = np.array([each.colour for each in analyses])
     mean = np.average(colours, axis=0, weights=weights)
     measured |= dict(zip(("tint_L", "tint_a", "tint_b"), mean.tolist(), strict=True))

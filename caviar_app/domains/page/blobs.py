@@ -14,6 +14,7 @@ _ABOVE_NOISE = 6.0
 _PRINTED = 12  # L*. Anything of less contrast is no text or mark.
 _BLOT = 4 * PER_MM
 _MOST_BLOBS = 3000
+_RESOLVED_MM, _PAPER = 0.52, 0.85  # The second is its luminance.
 _SCANNER_BLUR_MM = 0.04
 _PIXEL_MM2 = 1 / PER_MM**2
 
@@ -108,4 +109,11 @@ def _measured(relief: np.ndarray, lightness: float, left: int, top: int) -> Find
     if narrow > 3.5 * PER_MM and len(core) > 0.88 * narrow * long:
         return None  # a faint printed patch
     diameter = float(np.interp(_PIXEL_MM2 * light.sum() / light.max(), _APPARENT_AREAS, _DIAMETERS))
+    if diameter < _RESOLVED_MM:
+        # Blur hides so small a shape. The size that bare paper or solid ink would need is the other bound on it.
+        tint = float(luminance(np.array(lightness)))
+        least = math.sqrt(
+            4 * _PIXEL_MM2 * max(0, light.sum()) / (math.pi * max(0.02, _PAPER - tint if sign > 0 else tint))
+        )
+        diameter = math.sqrt(diameter * min(diameter, 1.1 * least))
     return Finding("pinhole" if sign > 0 else "spot", box, diameter)

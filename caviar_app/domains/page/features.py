@@ -14,7 +14,8 @@ _NOISE = 0.15  # Differences far below this are not to look large in a logarithm
 
 KIND_SEVERITIES = slice(0, len(KINDS))
 WORST = len(KINDS)
-LISTED = slice(0, WORST + 2)
+UNLISTED = WORST + 2
+LISTED = slice(0, UNLISTED + 1)
 WANG_MEASURES = slice(LISTED.stop, LISTED.stop + len(WANG))
 AREAS = LISTED.stop + len(_MEASURED)  # the log of their number
 QUALITY = slice(0, AREAS + 1)
@@ -23,15 +24,26 @@ LOOK_UNIT = 20
 DIMENSIONS = LOOK.stop + 1
 
 
-def listed_features(defects: Sequence[Defect]) -> list[float]:
+def listed_features(defects: Sequence[Defect], unlisted: float) -> list[float]:
+    """`unlisted` is the worst severity below the floors. With it, the features do not jump at a floor."""
     worst = [math.log1p(max((each.severity for each in defects if each.kind == kind), default=0)) for kind in KINDS]
-    return [*worst, max(worst), math.log1p(len(defects)) / 2]
+    return [*worst, max(*worst, math.log1p(unlisted)), math.log1p(len(defects)) / 2, unlisted]
 
 
 def to_vector(defects: Sequence[Defect], measured: Mapping[str, float]) -> np.ndarray:
     quality = [math.log1p(abs(measured.get(name, 0)) / _NOISE) / 2 for name in _MEASURED]
     look = [measured.get(name, 0) / LOOK_UNIT for name in ("tint_L", "tint_a", "tint_b", "tint_variety")]
-    return unit(np.array([*listed_features(defects), *quality, math.log(measured.get("tint_areas", 1)), *look, 1]))
+    return unit(
+        np.array(
+            [
+                *listed_features(defects, measured.get("unlisted_severity", 0)),
+                *quality,
+                math.log(measured.get("tint_areas", 1)),
+                *look,
+                1,
+            ]
+        )
+    )
 
 
 def from_vectors(vectors: np.ndarray) -> np.ndarray:

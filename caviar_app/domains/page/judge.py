@@ -48,7 +48,10 @@ class PageJudge:
         if self._machine and len(self._held):
             # The bound is on the machine alone, so these pages count as they were before anybody corrected them.
             unaided = self._taught[self._held]
-            unaided[:, features.LISTED] = [features.listed_features(cases[row].automatic.defects) for row in self._held]
+            unaided[:, features.LISTED] = [
+                features.listed_features(cases[row].automatic.defects, self._taught[row, features.UNLISTED])
+                for row in self._held
+            ]
             self._threshold = np.sort(self._machine.scores(self._points(unaided)))[
                 bound.order(len(self._held), miss_rate) - 1
             ]
