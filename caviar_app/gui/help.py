@@ -19,6 +19,9 @@ _GESTURES = (
     ("/", "Search, or give a new name"),
     ("Enter, Shift+Enter", "Confirm, and go on or stay"),
     ("N", "None of these"),
+    ("V", "Show or hide the model"),
+    ("C", "Faces: record findings"),
+    ("P, F, A to D; Delete", "Pages: grade; dismiss the selected defect"),
     ("Page Up, Page Down", "Step through the open pictures"),
 )
 
