@@ -19,7 +19,7 @@ EXERCISES = {
     "2 The small blue one": [("Amber sunwheel", 470, 430, 300, 0.95), ("Blue starling", 970, 590, 165, 0.95)],
     "3 At a slant": [("Coral cup", 570, 460, 330, 0.6)],
     "4 A mixed bed": [
-        ("Violet trillion", 990, 230, 170, 0.95),
+        ("Violet sevenstar", 990, 230, 170, 0.95),
         ("Lemon button", 220, 670, 150, 0.9),
         ("Snow daisy", 260, 250, 175, 0.9),
         ("Lilac lace", 990, 660, 165, 0.85),
