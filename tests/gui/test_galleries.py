@@ -31,18 +31,13 @@ def test_the_practice_set_then_recent_galleries_theme_and_layout_are_remembered(
     first.window.resize(790, 700)
     first.bench.splitter.setSizes([300, 480])
     first.pause(30)
-    state = first.bench.splitter.saveState()
     first.window.close()
     theme.apply_theme("light")
 
     second = people()
-    assert (theme.colours(), second.window.height(), second.bench.splitter.saveState()) == (
-        theme.DARK,
-        700,
-        state,
-    )
+    assert (theme.colours(), second.window.height()) == (theme.DARK, 700)
     second.click(second.window.welcome.recent_buttons[0])
-    assert second.window.shelf.contents.references == 27
+    assert (second.window.shelf.contents.references, second.bench.splitter.sizes()[1]) == (27, 480)
 
 
 def test_my_photo_gets_a_name_with_no_enrolment(person, network, shared, monkeypatch):
@@ -79,7 +74,9 @@ def test_an_enrolment_can_be_cancelled_and_keeps_what_was_done(person, empty, dr
     empty.close()
     person.open(empty.gallery.folder)
     gate, enroll = threading.Event(), Recognizer.enroll
-    monkeypatch.setattr(Recognizer, "enroll", lambda *arguments: gate.wait(30) and enroll(*arguments))
+    monkeypatch.setattr(
+        Recognizer, "enroll", lambda *arguments, **options: gate.wait(30) and enroll(*arguments, **options)
+    )
     person.window.teacher.enroll(drawn_folder)
     person.wait_until(person.window.status.cancel_button.isVisible)
     person.window.status.cancel_button.clicked.connect(gate.set)

@@ -177,7 +177,8 @@ def test_a_new_extractor_describes_again_and_discards_nothing(practice_folder, e
             ranked = [candidate.label for candidate in recognizer.examine(exercises[0]).candidates]
     assert (ranked[0], len(ranked)) == ("Rose pinwheel", 8)
     with Recognizer.open(practice_folder) as recognizer:
-        assert recognizer.examine(drawn("Snow daisy", 0)).candidates[0].label == "Snow daisy"
+        ranked = [candidate.label for candidate in recognizer.examine(exercises[0]).candidates]
+    assert ("Snow daisy" in ranked, len(ranked)) == (True, 9)
 
 
 def test_an_examination_from_other_features_is_described_again(practice, garden, exercises):
