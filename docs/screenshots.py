@@ -62,7 +62,7 @@ def main(scratch: Path) -> None:
         )
     person.window.queue.start(run)
     person.wait()
-    person.key(Qt.Key.Key_3, Qt.KeyboardModifier.ControlModifier)
+    person.key(Qt.Key.Key_2, Qt.KeyboardModifier.ControlModifier)
     save(person, "queue.png")
     person.leave()
 

@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 import sys
 from dataclasses import asdict
 from importlib.metadata import version
@@ -12,6 +11,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
+from caviar_app.cli import booth, export, serve
+from caviar_app.cli.arguments import GalleryPath, require_ending, resolved
 from caviar_app.cli.terminal import plain, progress_bar, tell
 from caviar_app.errors import CaviarError
 from caviar_app.files import unused_path
@@ -21,10 +22,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
-GalleryPath = Annotated[
-    Path,
-    Argument(metavar="GALLERY", help="A gallery's folder, or a starter such as garden-flowers.", readable=False),
-]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
@@ -66,7 +63,7 @@ def open_window(gallery: Annotated[Path | None, Argument(help="The gallery to op
     """Open the window. This is what `caviar` alone does."""
     from caviar_app.cli.launch import launch
 
-    raise typer.Exit(launch(_resolved(gallery) if gallery else None))
+    raise typer.Exit(launch(resolved(gallery) if gallery else None))
 
 
 @app.command("enroll")
@@ -86,7 +83,7 @@ def enroll(
     from caviar_app.recognition.grades import graded_pictures
 
     pictures, problems = graded_pictures(grades, folder) if grades else (enrolment_list(folder), [])
-    gallery = _resolved(gallery)
+    gallery = resolved(gallery)
     with progress_bar() as progress:
         if is_gallery(gallery):
             recognizer = Recognizer.open(gallery)
@@ -125,7 +122,7 @@ def identify(
     from caviar_app.recognition import Recognizer
 
     point = None if at is None else _point(at)
-    with Recognizer.open(_resolved(gallery), read_only=True) as recognizer:
+    with Recognizer.open(resolved(gallery), read_only=True) as recognizer:
         raise typer.Exit(0 if identify_all(recognizer, pictures, top, point, as_json, overlay, dpi) else 1)
 
 
@@ -154,8 +151,8 @@ def queue(
     """Judge a folder of pages, and list those that need a person, worst first. It resumes where it stopped."""
     from caviar_app.cli.pages import list_queue
 
-    _require_ending(csv, ".csv")
-    raise typer.Exit(0 if list_queue(_resolved(gallery), folder, dpi, csv) else 1)
+    require_ending(csv, ".csv")
+    raise typer.Exit(0 if list_queue(resolved(gallery), folder, dpi, csv) else 1)
 
 
 @app.command("configure")
@@ -168,7 +165,7 @@ def configure(
     """Show or change a page gallery's miss rate, floors, rollers and scores."""
     from caviar_app.cli.pages import configure_gallery, parsed_settings
 
-    raise typer.Exit(0 if configure_gallery(_resolved(gallery), parsed_settings(settings, rollers), scores) else 1)
+    raise typer.Exit(0 if configure_gallery(resolved(gallery), parsed_settings(settings, rollers), scores) else 1)
 
 
 @app.command("adapt")
@@ -184,7 +181,7 @@ def adapt(
 
     if withdraw == (folder is not None):
         raise typer.BadParameter("Give either a FOLDER or --withdraw.")
-    with Recognizer.open(_resolved(gallery)) as recognizer:
+    with Recognizer.open(resolved(gallery)) as recognizer:
         if folder is None:
             adopted = recognizer.gallery.references(origin="machine")
             recognizer.retract(*adopted)
@@ -204,7 +201,7 @@ def erase(
     """Remove a person or other label for good: pictures, features, log entries and all that was learned."""
     from caviar_app.recognition import Recognizer
 
-    with Recognizer.open(_resolved(gallery)) as recognizer:
+    with Recognizer.open(resolved(gallery)) as recognizer:
         if not yes:
             typer.confirm(plain(f"Erase “{label}” from {gallery}? This cannot be undone."), abort=True, err=True)
         print(f"Erased. Pictures deleted: {recognizer.erase(label):,}.")
@@ -224,8 +221,8 @@ def evaluate_gallery(
     from caviar_app.evaluation.html import save_html
     from caviar_app.recognition import Recognizer
 
-    _require_ending(output, ".html")
-    with Recognizer.open(_resolved(gallery), read_only=True) as recognizer:
+    require_ending(output, ".html")
+    with Recognizer.open(resolved(gallery), read_only=True) as recognizer:
         with progress_bar() as progress:
             evaluation = evaluate(recognizer, progress)
         report = gallery_report(evaluation, recognizer)
@@ -240,21 +237,9 @@ def evaluate_gallery(
         (tell if as_json else print)(plain(f"The report is in {output}"))
 
 
-def _resolved(gallery: Path) -> Path:
-    """A starter's key stands for the user's own copy of it."""
-    from caviar_app.recognition.starters import catalogue
-
-    starter = None if os.access(gallery, os.F_OK) else catalogue().get(str(gallery))
-    if not starter:
-        return gallery
-    with progress_bar() as progress:
-        return starter.own_copy(progress)
-
-
-def _require_ending(output: Path | None, ending: str) -> None:
-    """So that a slip of the hand cannot replace a picture."""
-    if output and output.suffix.casefold() != ending:
-        raise CaviarError(f"{output} must end in {ending}.")
+app.command("export")(export.export)
+app.command("booth")(booth.booth)
+app.command("serve")(serve.serve)
 
 
 def _point(text: str) -> tuple[float, float]:

@@ -19,6 +19,13 @@ class Actions(QObject):
         self.open_pictures = make("&Open pictures…", _Standard.Open)
         self.open_folder = make("Open a &folder of pictures…", "Ctrl+Shift+O")
         self.paste = make("&Paste a picture", _Standard.Paste)
+        self.open_trip = make("Sort a &trip…", "Ctrl+T")
+        self.camera = make("Take a picture with the c&amera…", "Ctrl+K")
+        self.import_labels = make("Add pictures with a table of &labels…")
+        self.export = make("&Export…", "Ctrl+E")
+        self.booth = make("Start the &booth")
+        self.serve = make("Use a &phone…")
+        self.inbox = make("&Inbox from phones…")
         self.new_gallery = make("&New gallery…", _Standard.New)
         self.open_gallery = make("Open &gallery…", "Ctrl+G")
         self.close_gallery = make("&Close gallery", "Ctrl+W")
@@ -63,8 +70,10 @@ class Actions(QObject):
         self.show_model = make("Show the &model", "V")
         self.show_model.setCheckable(True)
         self.identify_tab = make("Identify", "Ctrl+1")
-        self.evaluate_tab = make("Evaluate", "Ctrl+2")
-        self.queue_tab = make("Queue", "Ctrl+3")
+        self.trip_tab = make("Trip", "Ctrl+2")
+        self.queue_tab = make("Queue", "Ctrl+2")  # A gallery shows only one of the two.
+        self.gallery_tab = make("Gallery", "Ctrl+3")
+        self.evaluate_tab = make("Evaluate", "Ctrl+4")
         self.themes = self._one_of({name: (f"{name.title()} theme",) for name in theme.CHOICES})
         self.keys = make("&Mouse and keys", "F1")
         self.about = make("&About CAVIAR")
@@ -78,7 +87,7 @@ class Actions(QObject):
     def fill(self, menu_bar: QMenuBar) -> None:
         menus = {
             "&File": [
-                [self.open_pictures, self.open_folder, self.paste],
+                [self.open_pictures, self.open_folder, self.open_trip, self.paste, self.camera],
                 [self.new_gallery, self.open_gallery, self.close_gallery],
                 [self.quit],
             ],
@@ -94,13 +103,14 @@ class Actions(QObject):
                 [self.previous_picture, self.next_picture],
             ],
             "&Gallery": [
-                [self.enroll, self.get_photos],
+                [self.enroll, self.import_labels, self.get_photos],
                 [self.self_label, self.review],
                 [self.options, self.scores],
                 [self.erase, self.study],
             ],
+            "&Share": [[self.export], [self.serve, self.inbox], [self.booth]],
             "&View": [
-                [self.identify_tab, self.evaluate_tab, self.queue_tab],
+                [self.identify_tab, self.trip_tab, self.queue_tab, self.gallery_tab, self.evaluate_tab],
                 [self.zoom_in, self.zoom_out, self.zoom_to_fit, self.show_model],
                 [*self.themes.values()],
             ],

@@ -6,16 +6,20 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabBar, QWidget
 
 from caviar_app.errors import CaviarError, LabelConflictError
 from caviar_app.gui import dialogs, theme
 from caviar_app.gui.actions import Actions
+from caviar_app.gui.booth.launcher import BoothLauncher
+from caviar_app.gui.camera.intake import CameraIntake
 from caviar_app.gui.desk import Desk
 from caviar_app.gui.evaluate_tab import EvaluateTab
+from caviar_app.gui.exporting import Exporter
 from caviar_app.gui.help import show_about, show_keys
 from caviar_app.gui.intake import Intake
 from caviar_app.gui.opening import Opener
+from caviar_app.gui.phones.sharing import PhoneSharing
 from caviar_app.gui.preferences import Preferences
 from caviar_app.gui.queue_tab import QueueTab
 from caviar_app.gui.shelf import Shelf
@@ -23,6 +27,7 @@ from caviar_app.gui.status import StatusStrip
 from caviar_app.gui.study_run import StudyRun
 from caviar_app.gui.tasks import Tasks
 from caviar_app.gui.teaching import Teacher
+from caviar_app.gui.trip.tab import TripTab
 from caviar_app.gui.welcome import Welcome
 from caviar_app.gui.widgets import STRETCH, ActionButton, ElidedLabel, button, column, panel, row
 from caviar_app.gui.workbench import Workbench
@@ -48,6 +53,17 @@ class MainWindow(QMainWindow):
         self.welcome, self.evaluation = Welcome(), EvaluateTab(self.shelf)
         self.queue = QueueTab(self.shelf, self.desk, self.preferences)
         self.workbench = Workbench(self.desk, self.shelf, self.commands)
+        parts = (self.shelf, self.desk, self.commands, self.status, self.preferences)
+        self.trip, self.browser = TripTab(*parts), QWidget()
+        self.exporter, self.phones = Exporter(self, *parts), PhoneSharing(self, *parts)
+        self.camera, self.booth = CameraIntake(self, *parts), BoothLauncher(self, *parts)
+        self._tabbed = {
+            self.commands.identify_tab: self.workbench,
+            self.commands.trip_tab: self.trip,
+            self.commands.queue_tab: self.queue,
+            self.commands.gallery_tab: self.browser,
+            self.commands.evaluate_tab: self.evaluation,
+        }
         self._lay_out()
         self._connect()
         self._show_gallery()
@@ -97,9 +113,8 @@ class MainWindow(QMainWindow):
         self.commands.fill(self.menuBar())
         self.tabs = QTabBar(drawBase=False, usesScrollButtons=False)
         self.tabs.setAccessibleName("Views")
-        self.tabs.addTab("Identify")
-        self.tabs.addTab("Evaluate")
-        self.tabs.addTab("Queue")
+        for action in self._tabbed:
+            self.tabs.addTab(action.text())
         self._name, self.counts = ElidedLabel(role="heading"), ElidedLabel(role="small")
         self.photos_button = button("Get the photos", self.commands.get_photos.trigger, "quiet")
         home = ActionButton(self.commands.close_gallery, "home")
@@ -114,7 +129,7 @@ class MainWindow(QMainWindow):
         header.setStretch(2, 1)
         self._header = panel(header, "header")
         self._views = QStackedWidget()
-        for view in (self.workbench, self.evaluation, self.queue, self.welcome):
+        for view in (*self._tabbed.values(), self.welcome):
             self._views.addWidget(view)
         layout = column(self._header, self._views, self.status, spacing=0)
         layout.setStretchFactor(self._views, 1)
@@ -137,9 +152,7 @@ class MainWindow(QMainWindow):
                 commands.get_photos: self.teacher.ask_for_photos,
                 commands.erase: self.teacher.ask_to_erase,
                 commands.study: self.study_run.offer,
-                commands.identify_tab: partial(self.tabs.setCurrentIndex, 0),
-                commands.evaluate_tab: partial(self.tabs.setCurrentIndex, 1),
-                commands.queue_tab: partial(self.tabs.setCurrentIndex, 2),
+                **{action: partial(self.tabs.setCurrentIndex, place) for place, action in enumerate(self._tabbed)},
                 commands.options: self.teacher.ask_for_options,
                 commands.scores: self.teacher.ask_for_scores,
                 commands.keys: partial(show_keys, self),
@@ -160,6 +173,7 @@ class MainWindow(QMainWindow):
         for source in (self.workbench.case, self.workbench.grading, self.queue):
             source.saved.connect(self.status.say)
         self.queue.review_started.connect(partial(self.tabs.setCurrentIndex, 0))
+        self.trip.wanted.connect(commands.trip_tab.trigger)
         self.tasks.failed.connect(self.show_error)
         self.shelf.opened.connect(self._show_gallery)
         self.shelf.opened.connect(self.intake.lay_exercises)
@@ -199,7 +213,7 @@ class MainWindow(QMainWindow):
                 (action, free)
                 for action in (commands.open_pictures, commands.open_folder, commands.paste, commands.study)
             ),
-            *((action, free and bool(shelf.recognizer)) for action in (commands.identify_tab, commands.evaluate_tab)),
+            *((action, free and bool(shelf.recognizer)) for action in self._tabbed),
             *(
                 (action, teachable)
                 for action in (commands.enroll, commands.self_label, commands.erase, commands.options, commands.scores)
@@ -211,9 +225,10 @@ class MainWindow(QMainWindow):
             action.setEnabled(enabled)
         for action in (commands.options, commands.scores, commands.queue_tab):
             action.setVisible(shelf.inspection is not None)
-        for action in (commands.self_label, commands.review):
+        for action in (commands.self_label, commands.review, commands.trip_tab, commands.open_trip):
             action.setVisible(shelf.inspection is None)
-        self.tabs.setTabVisible(2, shelf.inspection is not None)
+        for place, action in enumerate(self._tabbed):
+            self.tabs.setTabVisible(place, action.isVisible())
         self.tabs.setVisible(free)
         self.tabs.updateGeometry()
         self.photos_button.setVisible(commands.get_photos.isEnabled())

@@ -103,7 +103,7 @@ def test_a_gallery_that_will_not_open_leaves_the_open_one(practising, tmp_path):
 
 def test_the_evaluate_tab_measures_saves_and_ignores_enter(practising, tmp_path, monkeypatch):
     person, tab = practising, practising.window.evaluation
-    person.key(Key.Key_2, CONTROL)
+    person.key(Key.Key_4, CONTROL)
     assert "Rank curve" in [section.title for section in tab.view.report.sections]
     person.key(Key.Key_Return)
     assert person.window.shelf.contents.references == 27

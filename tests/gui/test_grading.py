@@ -85,7 +85,7 @@ def test_a_watched_queue_is_graded_from_the_keyboard(engineer, page_exercises, t
     monkeypatch.setattr(runs, "AUDIT_SHARE", 0)
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *arguments: str(scans))
     queue = engineer.window.queue
-    engineer.key(Key.Key_3, CONTROL)
+    engineer.key(Key.Key_2, CONTROL)
     engineer.click(queue.open_button)
     assert (queue.counts["review"].text(), queue.counts["passed"].text()) == ("2", "1")
     engineer.click(queue.watch, QPointF(8, queue.watch.height() / 2).toPoint())
@@ -94,7 +94,7 @@ def test_a_watched_queue_is_graded_from_the_keyboard(engineer, page_exercises, t
         engineer.key(Key.Key_F)
     os.utime(shutil.copy(page_exercises[4], scans), (1, 1))
     engineer.wait_until(lambda: engineer.desk.shown and engineer.desk.current.name == "5 Mottle.jpg")
-    engineer.key(Key.Key_3, CONTROL)
+    engineer.key(Key.Key_2, CONTROL)
     assert (queue.counts["graded"].text(), queue.counts["review"].text()) == ("2", "1")
 
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *arguments: str(tmp_path))

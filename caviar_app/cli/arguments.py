@@ -1,0 +1,32 @@
+"""Arguments that many commands take."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from caviar_app.cli.terminal import progress_bar
+from caviar_app.errors import CaviarError
+
+GalleryPath = Annotated[
+    Path,
+    Argument(metavar="GALLERY", help="A gallery's folder, or a starter such as garden-flowers.", readable=False),
+]
+
+
+def resolved(gallery: Path) -> Path:
+    """A starter's key stands for the user's own copy of it."""
+    from caviar_app.recognition.starters import catalogue
+
+    starter = None if os.access(gallery, os.F_OK) else catalogue().get(str(gallery))
+    if not starter:
+        return gallery
+    with progress_bar() as progress:
+        return starter.own_copy(progress)
+
+
+def require_ending(output: Path | None, ending: str) -> None:
+    """So that a slip of the hand cannot replace a picture."""
+    if output and output.suffix.casefold() != ending:
+        raise CaviarError(f"{output} must end in {ending}.")

@@ -1,0 +1,7 @@
+"""`caviar serve`."""
+
+from caviar_app.cli.arguments import GalleryPath
+
+
+def serve(gallery: GalleryPath) -> None:
+    raise NotImplementedError

@@ -1,0 +1,17 @@
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from caviar_app.gui.actions import Actions
+from caviar_app.gui.desk import Desk
+from caviar_app.gui.preferences import Preferences
+from caviar_app.gui.shelf import Shelf
+from caviar_app.gui.status import StatusStrip
+
+
+class TripTab(QWidget):
+    wanted = Signal()  # The window then shows this tab.
+
+    def __init__(
+        self, shelf: Shelf, desk: Desk, actions: Actions, status: StatusStrip, preferences: Preferences
+    ) -> None:
+        super().__init__()
