@@ -4,7 +4,7 @@ import gc
 import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, get_args
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
@@ -13,10 +13,13 @@ from caviar_app.progress import Progress
 from caviar_app.recognition.worker import Worker
 
 T = TypeVar("T")
-Lane = Literal["engine", "training", "errands", "pictures"]
-"""Only the engine may touch the open recognizer. Errands are evaluations and downloads."""
+Lane = Literal["phones", "engine", "training", "errands", "pictures"]
+"""Only the engine may touch the open recognizer. Errands are evaluations and downloads.
 
-_LANES: tuple[Lane, ...] = ("engine", "training", "errands", "pictures")
+The phones' lane starts and stops their server. It closes first, because that server gives jobs to the engine.
+"""
+
+_LANES: tuple[Lane, ...] = get_args(Lane)
 _REPORT_EVERY = 0.05  # seconds
 _COLLECT_MS = 500
 
@@ -53,6 +56,11 @@ class Tasks(QObject):
     @property
     def idle(self) -> bool:
         return not self._callbacks
+
+    @property
+    def engine(self) -> Worker:
+        """For guests on other threads, who wait for their own results."""
+        return self._workers["engine"]
 
     def run(
         self,
