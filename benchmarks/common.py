@@ -36,7 +36,7 @@ def write_simulated_gallery(folder: Path, domain: str, model: Model, vectors: np
     sketches = np.random.default_rng(0).integers(-(2**63), 2**63, len(classes)).tolist()
     with closing(Gallery.create(folder, domain=domain, features="deep")) as gallery, gallery.writing():
         for label in labels:
-            gallery.add_label(label)
+            gallery.taxonomy.add(label)
         for vector, number, sketch in zip(vectors, classes, sketches, strict=True):
             picture = gallery.put_picture(PictureRecord(new_id() * 2, "simulated", 320, 240, sketch))
             gallery.add_reference(Reference(new_id(), picture, labels[number].id, stored, stored), {extractor: vector})

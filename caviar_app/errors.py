@@ -1,5 +1,7 @@
 """Problems that the user can mend. Any other exception is our bug."""
 
+from collections.abc import Sequence
+
 
 class CaviarError(Exception):
     """Carries a message that is fit to show to the user as it is."""
@@ -24,9 +26,11 @@ class GalleryReadOnlyError(GalleryError):
 class LabelConflictError(CaviarError):
     """The same thing in the same picture is already in the gallery under another name."""
 
-    def __init__(self, picture: str, existing_label: str) -> None:
-        super().__init__(f"{picture} is already in the gallery as “{existing_label}”.")
-        self.existing_label = existing_label
+    def __init__(self, picture: str, existing_label: str, others: Sequence[str] = ()) -> None:
+        """`others` are the other people who gave it that name."""
+        source = f", on the word of {' and '.join(others)}" if others else ""
+        super().__init__(f"{picture} is already in the gallery as “{existing_label}”{source}.")
+        self.existing_label, self.others = existing_label, others
 
 
 class NotEnrolledError(CaviarError):

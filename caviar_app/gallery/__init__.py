@@ -10,6 +10,7 @@ from caviar_app.gallery.records import (
     Origin,
     PictureRecord,
     Reference,
+    State,
     Summary,
     new_id,
 )
@@ -22,6 +23,7 @@ __all__ = [
     "Origin",
     "PictureRecord",
     "Reference",
+    "State",
     "Summary",
     "is_gallery",
     "label_key",

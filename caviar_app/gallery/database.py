@@ -13,7 +13,7 @@ from caviar_app.errors import GalleryBusyError, GalleryError, GalleryReadOnlyErr
 from caviar_app.files import write_atomically
 
 DATABASE = "gallery.sqlite"
-FORMAT = 1
+FORMAT = 2
 _APPLICATION_ID = int.from_bytes(b"CAVI")
 _LOCK = ".writer.lock"
 _WAIT_SECONDS = 10
@@ -57,6 +57,18 @@ def connect(folder: Path, read_only: bool) -> sqlite3.Connection:
         database.close()
         raise
     return database
+
+
+def temporary_copy(database: sqlite3.Connection) -> sqlite3.Connection:
+    """SQLite deletes it when it is closed."""
+    copy = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+    database.backup(copy)
+    copy.execute("PRAGMA trusted_schema = OFF")
+    return copy
+
+
+def format_of(database: sqlite3.Connection) -> int:
+    return database.execute("PRAGMA user_version").fetchone()[0]
 
 
 class WriterLock:
@@ -105,7 +117,8 @@ def explained(folder: Path) -> Iterator[None]:
 
 def damaged(folder: Path, cause: str) -> GalleryError:
     return GalleryError(
-        f"The gallery {folder} is damaged ({cause}). Nothing in it was changed; restore {DATABASE} from a copy."
+        f"The gallery {folder} is damaged ({cause}). Nothing in it was changed; restore {DATABASE} from a copy, "
+        "or from its backups folder."
     )
 
 
@@ -125,7 +138,8 @@ def _full(folder: Path) -> GalleryError:
 def _check(database: sqlite3.Connection, folder: Path) -> None:
     if database.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
         raise damaged(folder, f"{DATABASE} is empty, or another program's")
-    [version] = database.execute("PRAGMA user_version").fetchone()
+    if (version := format_of(database)) < 1:
+        raise damaged(folder, "it does not say its format")
     if version > FORMAT:
         raise GalleryError(
             f"The gallery {folder} was saved by a newer CAVIAR (format {version}; this one reads format {FORMAT}). "

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import astuple, replace
 from pathlib import Path
@@ -11,16 +11,47 @@ from typing import Any, Self
 import numpy as np
 
 from caviar_app.errors import GalleryError, GalleryReadOnlyError
-from caviar_app.gallery.database import WriterLock, connect, create_database, damaged, explained, is_gallery
-from caviar_app.gallery.labels import label_key, tidy_label
+from caviar_app.gallery.backups import back_up
+from caviar_app.gallery.database import (
+    FORMAT,
+    WriterLock,
+    connect,
+    create_database,
+    damaged,
+    explained,
+    format_of,
+    is_gallery,
+    temporary_copy,
+)
 from caviar_app.gallery.picture_store import PictureStore
-from caviar_app.gallery.records import Label, LogEntry, Origin, PictureRecord, Reference, Summary, new_id
+from caviar_app.gallery.records import (
+    Label,
+    LogEntry,
+    Origin,
+    PictureRecord,
+    Reference,
+    State,
+    Summary,
+    clock_of,
+    new_id,
+    now,
+)
+from caviar_app.gallery.taxonomy import Taxonomy
+from caviar_app.gallery.upgrades import upgrade
 from caviar_app.pictures import Picture
 
 _SELECT_REFERENCES = """
-    SELECT refs.id, label, automatic, model, guidance, origin, author, colours, replaces, created, pictures.*
+    SELECT refs.id, label, automatic, model, guidance, origin, author, colours, replaces, created, occurrence,
+        pictures.*
     FROM refs JOIN pictures ON pictures.id = picture
 """
+_IN_ORDER = "ORDER BY clock, refs.id"
+DISPUTED = """(picture, occurrence) IN (
+    SELECT picture, occurrence FROM refs
+    WHERE live AND picture IN (SELECT picture FROM refs GROUP BY picture HAVING count(*) > 1)
+    GROUP BY picture, occurrence HAVING min(label) != max(label)
+)"""
+_NEXT_CLOCK = "(SELECT max(?, coalesce(max(clock), 0) + 1) FROM {})"
 
 
 class Gallery:
@@ -32,11 +63,17 @@ class Gallery:
             raise GalleryError(
                 f"{folder} is not a gallery." if folder.exists() else f"There is no gallery at {folder}."
             )
-        self.pictures = PictureStore(self.folder)
+        self.pictures, self.taxonomy = PictureStore(self.folder), Taxonomy(self.query)
         with explained(self.folder), ExitStack() as held:
             if not read_only:
                 held.enter_context(closing(WriterLock(self.folder)))
-            self._database = held.enter_context(closing(connect(self.folder, read_only)))
+            self._database = self._file = held.enter_context(closing(connect(self.folder, read_only)))
+            if format_of(self._file) < FORMAT:
+                if read_only:  # Looking writes nothing, so a temporary copy is upgraded.
+                    self._database = held.enter_context(closing(temporary_copy(self._file)))
+                else:
+                    back_up(self._file, self.folder, f"format {FORMAT}")
+                upgrade(self._database, self.pictures)
             # As they were at opening. Only "options" ever changes, and `options` reads that afresh.
             self.settings: dict[str, str] = dict(self._database.execute("SELECT key, value FROM settings"))
             if not {"domain", "features"} <= self.settings.keys():
@@ -65,7 +102,9 @@ class Gallery:
 
     def revision(self) -> int:
         """Changes when another process has written."""
-        return self.query("PRAGMA data_version")[0][0]
+        self._open()
+        with explained(self.folder):
+            return self._file.execute("PRAGMA data_version").fetchone()[0]
 
     def options(self) -> dict[str, Any]:
         """What the user has set for this gallery's domain."""
@@ -73,17 +112,21 @@ class Gallery:
 
     def labels(self) -> list[Label]:
         """Those that have a reference."""
-        rows = self.query(
-            "SELECT id, name, scientific_name, scientific_source FROM labels"
-            " WHERE EXISTS (SELECT 1 FROM refs WHERE label = labels.id AND live) ORDER BY key"
+        return self.taxonomy.select("EXISTS (SELECT 1 FROM refs WHERE label = labels.id AND live)")
+
+    def taxa(self) -> list[Label]:
+        """The labels, and all their parents, which may have no reference."""
+        return self.taxonomy.select(
+            """id IN (
+                WITH RECURSIVE used (id) AS (
+                    SELECT id FROM labels WHERE EXISTS (SELECT 1 FROM refs WHERE label = labels.id AND live)
+                    UNION SELECT parent FROM labels JOIN used USING (id)
+                ) SELECT id FROM used
+            )"""
         )
-        return [Label(*row) for row in rows]
 
     def find_label(self, name: str) -> Label | None:
-        rows = self.query(
-            "SELECT id, name, scientific_name, scientific_source FROM labels WHERE key = ?", label_key(name)
-        )
-        return Label(*rows[0]) if rows else None
+        return self.taxonomy.find(name)
 
     def references(
         self,
@@ -92,13 +135,40 @@ class Gallery:
         label: str | None = None,
         picture: str | None = None,
         origin: Origin | None = None,
+        occurrence: str | None = None,
     ) -> list[Reference]:
         """The live references that match, oldest first."""
-        wanted = {"refs.id": id, "label": label, "picture": picture, "origin": origin}
+        wanted = {"refs.id": id, "label": label, "picture": picture, "origin": origin, "occurrence": occurrence}
         given = {column: value for column, value in wanted.items() if value is not None}
-        conditions = "".join(f" AND {column} = ?" for column in given)
-        rows = self.query(f"{_SELECT_REFERENCES} WHERE live{conditions} ORDER BY number", *given.values())
-        return [_reference(row) for row in rows]
+        return self.select("live" + "".join(f" AND {column} = ?" for column in given), *given.values())
+
+    def select(self, condition: str, *parameters: Any) -> list[Reference]:
+        """References, live or not, by a condition in SQL."""
+        return [*map(_reference, self.query(f"{_SELECT_REFERENCES} WHERE {condition} {_IN_ORDER}", *parameters))]
+
+    def disputes(self) -> list[list[Reference]]:
+        """Each thing in a picture that people have given different names, as its references."""
+        groups: dict[tuple[str, str], list[Reference]] = {}
+        for reference in self.select(f"live AND {DISPUTED}"):
+            groups.setdefault((reference.picture.id, reference.occurrence), []).append(reference)
+        return [*groups.values()]
+
+    def backers(self, reference: Reference) -> list[str]:
+        """The people who gave this thing this name: its author, and those whose word it took over or who agreed."""
+        alike = {
+            each.id: each for each in self.select("picture = ? AND label = ?", reference.picture.id, reference.label_id)
+        }
+        line = [reference]
+        for each in line:
+            line += [alike.pop(old) for old in each.replaces if old in alike]
+        ids = {each.id for each in line}
+        authors = [each.author for each in reversed(line) if each.origin == "person"]
+        log = self.log(picture=reference.picture.id)
+        return [
+            *dict.fromkeys(
+                authors + [each.author for each in log if each.action == "confirm" and each.reference_id in ids]
+            )
+        ]
 
     def vectors(
         self, extractor: str, dimensions: int, corrected: bool = False
@@ -113,7 +183,7 @@ class Gallery:
             for *summary, vector in self._open().execute(
                 "SELECT refs.id, label, origin, guidance, sketch, vector"
                 " FROM refs JOIN pictures ON pictures.id = picture"
-                f" LEFT JOIN features ON reference = number AND extractor = ? WHERE {scope} ORDER BY number",
+                f" LEFT JOIN features ON reference = number AND extractor = ? WHERE {scope} {_IN_ORDER}",
                 (extractor,),
             ):
                 if vector is None or len(vector) != 4 * dimensions:
@@ -131,15 +201,14 @@ class Gallery:
         return dict(
             self.query(
                 "SELECT picture, name FROM refs JOIN labels ON labels.id = label"
-                " WHERE live AND origin != 'machine' ORDER BY number"
+                f" WHERE live AND origin != 'machine' {_IN_ORDER}"
             )
         )
 
     def log(self, picture: str | None = None) -> list[LogEntry]:
         rows = self.query(
             "SELECT action, author, picture, label, reference, details, id, time FROM log"
-            " WHERE ? IS NULL OR picture = ? ORDER BY number",
-            picture,
+            f" WHERE {'picture = ?' if picture else '? IS NULL'} ORDER BY clock, id",
             picture,
         )
         return [
@@ -171,53 +240,65 @@ class Gallery:
     def put_setting(self, key: str, value: str) -> None:
         self.query("INSERT OR REPLACE INTO settings VALUES (?, ?)", key, value)
 
-    def put_label(self, name: str) -> Label:
-        """The label of this name, made if it is new. One that has no references takes the new spelling."""
-        name, label = tidy_label(name), self.find_label(name)
-        if label and self.query("SELECT 1 FROM refs WHERE label = ? AND live LIMIT 1", label.id):
-            return label
-        label = replace(label, name=name) if label else Label(new_id(), name)
-        self.add_label(label)
-        return label
-
-    def add_label(self, label: Label) -> None:
-        self.query(
-            "INSERT INTO labels VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET name = excluded.name",
-            *astuple(label),
-            label_key(label.name),
-        )
-
     def put_picture(self, record: PictureRecord, picture: Picture | None = None) -> PictureRecord:
-        """Record a picture, and store its file unless the gallery has it already."""
-        self.query("INSERT OR IGNORE INTO pictures VALUES (?, ?, ?, ?, ?, ?, ?)", *astuple(record))
+        """Record a picture, and store its file unless the gallery has it already, undamaged."""
+        self.query("INSERT OR IGNORE INTO pictures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *astuple(record))
+        if picture:
+            self.query(
+                "UPDATE pictures SET taken = coalesce(taken, ?), latitude = coalesce(latitude, ?),"
+                " longitude = coalesce(longitude, ?) WHERE id = ?",
+                *(*picture.capture, record.id),
+            )
         record = PictureRecord(*self.query("SELECT * FROM pictures WHERE id = ?", record.id)[0])
-        if picture is None or self.pictures.has(record):
+        if picture is None or self.pictures.is_sound(record):
             return record
         file, checksum = self.pictures.put(record.id, picture.suffix, picture.file_bytes())
-        self._new_files.append(file)
+        self._new_files += [file] * (file != record.file)
         self.query("UPDATE pictures SET file = ?, checksum = ? WHERE id = ?", file, checksum, record.id)
         return replace(record, file=file, checksum=checksum)
 
     def add_reference(self, reference: Reference, vectors: Mapping[str, np.ndarray]) -> None:
-        self._set_live(reference.replaces, False)
+        for old in reference.replaces:
+            self.query("UPDATE refs SET live = 0 WHERE id = ?", old)
         self.query(
-            "INSERT INTO refs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1)",
+            f"INSERT INTO refs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1, ?, ?, {_NEXT_CLOCK.format('refs')},"
+            " 'standing', 0)",
             *(reference.id, reference.picture.id, reference.label_id),
             *(json.dumps(reference.automatic), json.dumps(reference.model)),
             *(reference.guidance, reference.origin, reference.author),
             *(json.dumps(reference.colours), json.dumps(reference.replaces), reference.created),
+            *(reference.label_id, reference.occurrence, clock_of(reference.created)),
         )
         for extractor, vector in vectors.items():
             self.put_vector(reference.id, extractor, vector)
 
-    def retract(self, reference: Reference) -> None:
-        """What it replaced comes back. A picture that nothing refers to any longer leaves the folder."""
-        self._set_live([reference.id], False)
-        self._set_live(reference.replaces, True)
-        if reference.picture.file and not self.references(picture=reference.picture.id):
-            self.query("UPDATE pictures SET file = NULL, checksum = NULL WHERE id = ?", reference.picture.id)
-            self._unused_files.append(reference.picture.file)
-        self.pictures.discard_thumbnail(reference.id)
+    def set_state(self, reference: Reference, state: State) -> State:
+        """Returns the state that it had. A picture that is neither in use nor in the bin leaves the folder."""
+        [(before,)] = self.query("SELECT state FROM refs WHERE id = ?", reference.id)
+        self.query("UPDATE refs SET state = ? WHERE id = ?", state, reference.id)
+        if state != "purged":  # Emptying one's own bin does not outrank a colleague who took the reference out of it.
+            self.query("UPDATE refs SET changed = max(changed + 1, ?) WHERE id = ?", clock_of(now()), reference.id)
+        picture = reference.picture.id
+        self.settle_references(picture)
+        if not self.query("SELECT 1 FROM refs WHERE picture = ? AND (live OR state = 'binned')", picture):
+            self._unused_files += [
+                file for (file,) in self.query("SELECT file FROM pictures WHERE id = ?", picture) if file
+            ]
+            self.query(
+                "UPDATE pictures SET file = NULL, checksum = NULL, latitude = NULL, longitude = NULL WHERE id = ?",
+                picture,
+            )
+            for (id,) in self.query("SELECT id FROM refs WHERE picture = ?", picture):
+                self.pictures.discard_thumbnail(id)
+        return before
+
+    def settle_references(self, picture: str | None = None) -> None:
+        """Derive which references are live, in one picture or in all."""
+        scope = "picture = ?1" if picture else "?1 IS NULL"
+        live = f"""(state = 'standing' AND id NOT IN (
+            SELECT value FROM refs AS newer, json_each(newer.replaces) WHERE {scope} AND state != 'retracted'
+        ))"""
+        self.query(f"UPDATE refs SET live = {live} WHERE {scope} AND live != {live}", picture)
 
     def put_vector(self, reference_id: str, extractor: str, vector: np.ndarray) -> None:
         blob = vector.astype("<f4").tobytes()
@@ -230,9 +311,10 @@ class Gallery:
 
     def append_log(self, entry: LogEntry) -> None:
         self.query(
-            "INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+            f"INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, {_NEXT_CLOCK.format('log')})",
             *(entry.id, entry.time, entry.action, entry.author),
             *(entry.picture_id, entry.label_id, entry.reference_id, json.dumps(entry.details)),
+            clock_of(entry.time),
         )
 
     def query(self, statement: str, *parameters: Any) -> list[Any]:
@@ -240,21 +322,23 @@ class Gallery:
         with explained(self.folder):
             return self._open().execute(statement, parameters).fetchall()
 
-    def _set_live(self, reference_ids: Sequence[str], live: bool) -> None:
-        for reference_id in reference_ids:
-            self.query("UPDATE refs SET live = ? WHERE id = ?", live, reference_id)
+    def back_up(self, occasion: str) -> Path:
+        with explained(self.folder):
+            return back_up(self._open(), self.folder, occasion)
 
     def _open(self) -> sqlite3.Connection:
         if self._held is None:
             raise GalleryError(f"The gallery {self.title} has been closed.")
+        if self._database is not self._file and format_of(self._file) == FORMAT:
+            self._database = self._file  # A writer has upgraded it since.
         return self._database
 
 
 def _reference(row: tuple[Any, ...]) -> Reference:
-    reference_id, label, automatic, model, guidance, origin, author, colours, replaces, created, *picture = row
+    reference_id, label, automatic, model, guidance, origin, author, colours, replaces, created = row[:10]
     return Reference(
         id=reference_id,
-        picture=PictureRecord(*picture),
+        picture=PictureRecord(*row[11:]),
         label_id=label,
         automatic=json.loads(automatic),
         model=json.loads(model),
@@ -264,4 +348,5 @@ def _reference(row: tuple[Any, ...]) -> Reference:
         colours=tuple(json.loads(colours)),
         replaces=tuple(json.loads(replaces)),
         created=created,
+        occurrence=row[10],
     )

@@ -4,6 +4,7 @@ import hashlib
 import io
 import os
 import re
+import shutil
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -28,20 +29,28 @@ class PictureStore:
 
     def put(self, picture_id: str, suffix: str, content: bytes) -> tuple[str, str]:
         """Returns the stored file's name and checksum."""
-        write_atomically(self._path(picture_id + suffix), content)
+        write_atomically(self.path(picture_id + suffix), content)
         return picture_id + suffix, hashlib.sha256(content).hexdigest()
 
     def has(self, record: PictureRecord) -> bool:
-        return bool(record.file and _STORED_NAME.fullmatch(record.file) and self._path(record.file).is_file())
+        return bool(record.file and _STORED_NAME.fullmatch(record.file) and self.path(record.file).is_file())
+
+    def is_sound(self, record: PictureRecord) -> bool:
+        """Whether its file is there, with the bytes that were stored."""
+        with suppress(OSError, PictureError), self.path(record.file or "").open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest() in (record.checksum, record.id)
+        return False
 
     def load(self, record: PictureRecord) -> Picture:
         if record.file is None:
             raise PictureError(f"{record.name} is not in the gallery's folder.")
-        return load_picture(self._path(record.file), record.name, measured_as=(record.width, record.height))
+        picture = load_picture(self.path(record.file), record.name, measured_as=(record.width, record.height))
+        picture.id = record.id  # A shared copy has other bytes, and is still the same picture.
+        return picture
 
     def discard(self, file: str) -> None:
         with suppress(OSError, PictureError):  # The database no longer names it, so at worst it wastes room.
-            self._path(file).unlink()
+            self.path(file).unlink()
 
     def thumbnail(self, reference: Reference, bounds: Box) -> np.ndarray | None:
         """A square round `bounds`, or None where the picture is absent."""
@@ -58,6 +67,14 @@ class PictureStore:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(file.getvalue())
 
+    def has_thumbnail(self, reference_id: str) -> bool:
+        return self._thumbnail_path(reference_id).is_file()
+
+    def copy_thumbnail(self, old_id: str, new_id: str) -> None:
+        with suppress(OSError):
+            self._thumbnail_path(new_id).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(self._thumbnail_path(old_id), self._thumbnail_path(new_id))
+
     def discard_thumbnail(self, reference_id: str) -> None:
         with suppress(OSError):
             self._thumbnail_path(reference_id).unlink()
@@ -70,7 +87,7 @@ class PictureStore:
                 for name in set(names) - kept:
                     Path(folder, name).unlink()
 
-    def _path(self, file: str) -> Path:
+    def path(self, file: str) -> Path:
         # Galleries are passed around, and a name in someone else's must not reach outside the folder.
         if not _STORED_NAME.fullmatch(file):
             raise PictureError(f"The gallery names a picture file that cannot be its own: {file!r}.")

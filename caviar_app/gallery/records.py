@@ -9,6 +9,8 @@ Origin = Literal["person", "machine", "starter"]
 """Who gave the label."""
 Guidance = Literal["none", "pointed", "drawn"]
 """How much a person had to do with the model."""
+State = Literal["standing", "retracted", "binned", "purged"]
+"""What a retracted reference replaced comes back. What a binned one replaced does not. Purged is out of the bin."""
 
 
 def new_id() -> str:
@@ -19,12 +21,22 @@ def now() -> str:
     return datetime.now().astimezone().isoformat(timespec="milliseconds")
 
 
+def clock_of(time: str) -> int:
+    """Microseconds since 1970. Rows are ordered by a clock that starts from this, and never runs back."""
+    return round(datetime.fromisoformat(time).timestamp() * 1e6)
+
+
 @dataclass(frozen=True)
 class Label:
     id: str
     name: str
     scientific_name: str = ""
     scientific_source: str = ""
+    rank: str = ""  # such as "genus"
+    parent_id: str | None = None
+    synonyms: tuple[str, ...] = ()
+    notes: str = ""
+    lead: str | None = None  # the id of the picture that is shown first
 
 
 @dataclass(frozen=True)
@@ -36,6 +48,9 @@ class PictureRecord:
     sketch: int  # a perceptual hash, as a signed 64-bit number
     file: str | None = None  # None where the picture is absent
     checksum: str | None = None
+    taken: str | None = None  # ISO 8601, as the camera wrote it
+    latitude: float | None = None
+    longitude: float | None = None
 
 
 @dataclass(frozen=True)
@@ -53,6 +68,10 @@ class Reference:
     colours: tuple[str, ...] = ()  # from the centre outward, to paint a stand-in for an absent picture
     replaces: tuple[str, ...] = ()  # the references that come back if this one is retracted
     created: str = field(default_factory=now)
+    occurrence: str = ""  # The thing itself: the same through every change of name or model, and in all its photos.
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "occurrence", self.occurrence or self.id)
 
 
 class Summary(NamedTuple):

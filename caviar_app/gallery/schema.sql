@@ -3,41 +3,68 @@ CREATE TABLE settings (
     value TEXT NOT NULL
 );
 
+CREATE TABLE facts (
+    id    TEXT PRIMARY KEY,
+    label TEXT NOT NULL,
+    field TEXT NOT NULL,
+    value TEXT NOT NULL,
+    clock INTEGER NOT NULL,
+    live  INTEGER NOT NULL
+);
+CREATE INDEX facts_by_label ON facts (label);
+
+-- Derived from the facts.
 CREATE TABLE labels (
     id                TEXT PRIMARY KEY,
     name              TEXT NOT NULL,
     scientific_name   TEXT NOT NULL,
     scientific_source TEXT NOT NULL,
-    key               TEXT NOT NULL UNIQUE
+    key               TEXT NOT NULL UNIQUE,
+    rank              TEXT NOT NULL DEFAULT '',
+    parent            TEXT,
+    synonyms          TEXT NOT NULL DEFAULT '',
+    notes             TEXT NOT NULL DEFAULT '',
+    lead              TEXT,
+    head              TEXT
 );
 
 CREATE TABLE pictures (
-    id       TEXT PRIMARY KEY,
-    name     TEXT NOT NULL,
-    width    INTEGER NOT NULL,
-    height   INTEGER NOT NULL,
-    sketch   INTEGER NOT NULL,
-    file     TEXT,
-    checksum TEXT
+    id        TEXT PRIMARY KEY,
+    name      TEXT NOT NULL,
+    width     INTEGER NOT NULL,
+    height    INTEGER NOT NULL,
+    sketch    INTEGER NOT NULL,
+    file      TEXT,
+    checksum  TEXT,
+    taken     TEXT,
+    latitude  REAL,
+    longitude REAL
 );
 
 CREATE TABLE refs (
-    number    INTEGER PRIMARY KEY,
-    id        TEXT NOT NULL UNIQUE,
-    picture   TEXT NOT NULL REFERENCES pictures,
-    label     TEXT NOT NULL REFERENCES labels,
-    automatic TEXT NOT NULL,
-    model     TEXT NOT NULL,
-    guidance  TEXT NOT NULL,
-    origin    TEXT NOT NULL,
-    author    TEXT NOT NULL,
-    colours   TEXT NOT NULL,
-    replaces  TEXT NOT NULL,
-    created   TEXT NOT NULL,
-    live      INTEGER NOT NULL DEFAULT 1
+    number     INTEGER PRIMARY KEY,
+    id         TEXT NOT NULL UNIQUE,
+    picture    TEXT NOT NULL REFERENCES pictures,
+    label      TEXT NOT NULL REFERENCES labels,  -- Derived from `given`.
+    automatic  TEXT NOT NULL,
+    model      TEXT NOT NULL,
+    guidance   TEXT NOT NULL,
+    origin     TEXT NOT NULL,
+    author     TEXT NOT NULL,
+    colours    TEXT NOT NULL,
+    replaces   TEXT NOT NULL,
+    created    TEXT NOT NULL,
+    live       INTEGER NOT NULL DEFAULT 1,  -- Derived from `state` and `replaces`.
+    given      TEXT NOT NULL DEFAULT '',
+    occurrence TEXT NOT NULL DEFAULT '',
+    clock      INTEGER NOT NULL DEFAULT 0,
+    state      TEXT NOT NULL DEFAULT 'standing',
+    changed    INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX refs_by_label ON refs (label);
 CREATE INDEX refs_by_picture ON refs (picture);
+CREATE INDEX refs_by_occurrence ON refs (occurrence);
+CREATE INDEX refs_in_order ON refs (clock, id);
 
 CREATE TABLE features (
     reference INTEGER NOT NULL REFERENCES refs,
@@ -55,5 +82,8 @@ CREATE TABLE log (
     picture   TEXT,
     label     TEXT,
     reference TEXT,
-    details   TEXT NOT NULL
+    details   TEXT NOT NULL,
+    clock     INTEGER NOT NULL DEFAULT 0
 );
+CREATE INDEX log_by_picture ON log (picture);
+CREATE INDEX log_in_order ON log (clock, id);

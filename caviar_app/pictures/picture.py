@@ -15,6 +15,7 @@ from PIL import Image
 from caviar_app.errors import PictureError
 from caviar_app.pictures.box import Box
 from caviar_app.pictures.decoding import MAX_FILE_BYTES, MAX_PIXELS, Header, decode, read_header, too_large
+from caviar_app.pictures.metadata import Capture, capture_of
 
 # Most work needs only the preview, which a JPEG yields several times faster than all of its pixels.
 PREVIEW_SIDE = 2400
@@ -51,6 +52,10 @@ class Picture:
         grey = cv2.cvtColor(self.sample(self.box, 128, 128), cv2.COLOR_RGB2GRAY)
         slow_waves = cv2.dct(grey.astype(np.float32))[:8, :8]
         return int.from_bytes(np.packbits(slow_waves > np.median(slow_waves)).tobytes(), signed=True)
+
+    @cached_property
+    def capture(self) -> Capture:
+        return capture_of(self._content) if isinstance(self._content, bytes) else Capture()
 
     @property
     def box(self) -> Box:

@@ -47,6 +47,12 @@ class Looker:
             self._memory = Memory(self.gallery, self.domain)
         return self._memory
 
+    def recall(self) -> None:
+        """Read the gallery again, after a change that the memory was not told of. What was learned stands meanwhile."""
+        old, self._memory = self._memory, Memory(self.gallery, self.domain)
+        self._memory.habits = old.habits if self._memory.corrections else None
+        self._memory.habits_from = old.habits_from if self._memory.corrections else ()
+
     @property
     def inspection(self) -> InspectionDomain:
         if not isinstance(self.domain, InspectionDomain):

@@ -1,6 +1,5 @@
 """The public face of the loop."""
 
-import getpass
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -12,6 +11,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from caviar_app.domains import load_domain
+from caviar_app.domains.inspection import InspectionDomain
 from caviar_app.errors import CaviarError, GalleryError, LabelConflictError, NotEnrolledError
 from caviar_app.gallery import (
     Gallery,
@@ -24,12 +24,12 @@ from caviar_app.gallery import (
     tidy_label,
 )
 from caviar_app.gallery.erasure import erase_label
-from caviar_app.pictures import Picture, PictureSource
+from caviar_app.pictures import Box, Picture, PictureSource
 from caviar_app.pictures.scans import Page
 from caviar_app.recognition.examination import Examination, Work
 from caviar_app.recognition.findings import Findings
 from caviar_app.recognition.looker import Looker
-from caviar_app.recognition.memory import Memory
+from caviar_app.recognition.operator import operator_name
 
 _SAME_THING_OVERLAP = 0.5
 
@@ -47,7 +47,7 @@ class Recognizer(Looker):
 
     def __init__(self, gallery: Gallery) -> None:
         super().__init__(gallery)
-        self.operator = _login_name()
+        self.operator = operator_name()
         self._has_taught = False
 
     @classmethod
@@ -79,12 +79,12 @@ class Recognizer(Looker):
         present = self.gallery.references(picture=picture.id)
         known = [reference for reference in present if reference.origin != "machine"]
         if same := self._labelled(known, label):
-            if not self.gallery.pictures.has(same.picture):
+            if not self.gallery.pictures.is_sound(same.picture):
                 with self._writing():
                     self.gallery.put_picture(same.picture, picture)
             return Taught(same, added=False)
         if known:
-            raise LabelConflictError(picture.name, self._name_of(known[0]))
+            raise LabelConflictError(picture.name, self._name_of(known[0]), self._others_behind(known[0]))
         fit = self.domain.fit(picture, (), self._habits())
         if fit.problem and not self.domain.enrols_defaults:
             raise NotEnrolledError(f"{picture.name} was not enrolled. {fit.problem}")
@@ -95,27 +95,61 @@ class Recognizer(Looker):
         vector = self.domain.describe(picture, fit.model, guided=False).vector
         return Taught(self._add("enroll", picture, Work(fit.model, fit.model), vector, label, present), added=True)
 
-    def confirm(self, exam: Examination, label: str, relabel: bool = False) -> Taught:
-        """A new name starts a new class. Changing a name that the gallery has needs `relabel`."""
+    def confirm(
+        self,
+        exam: Examination,
+        label: str,
+        relabel: bool = False,
+        occurrence: str | None = None,
+        revising: Reference | None = None,
+    ) -> Taught:
+        """A new name starts a new class. Another name for what the gallery has needs `relabel`.
+
+        That replaces the operator's own determination, and stands beside anybody else's. Photos of one plant share an
+        `occurrence`. The reference that one is `revising` is the same thing, however far its model has been moved.
+        """
         label, bounds = self.domain.label_for(tidy_label(label)), exam.model.bounds()
         if (exam.work.has_only_a_default or exam.description.is_void) and not self.domain.enrols_defaults:
             raise NotEnrolledError(f"{exam.picture.name} cannot be added as it is. {exam.problem}")
         present = [
             reference
             for reference in self.gallery.references(picture=exam.picture.id)
-            if self.memory.judge  # A grade is of the whole picture.
-            or self.domain.restore(reference.model).bounds().overlap(bounds) > _SAME_THING_OVERLAP
+            if (revising and reference.occurrence == revising.occurrence) or self.is_same_thing(reference, bounds)
         ]
         known = [reference for reference in present if reference.origin != "machine"]
         same = self._labelled(known, label)
         if known and not same and not relabel:
-            raise LabelConflictError(exam.picture.name, self._name_of(known[0]))
-        if same and (exam.work.guidance == "none" or same.model == exam.model.to_json()):
+            raise LabelConflictError(exam.picture.name, self._name_of(known[0]), self._others_behind(known[0]))
+        replaced = [each for each in present if each is same or not self._others_behind(each)]
+        if same and not relabel:
+            replaced = [each for each in replaced if each is same or each.origin == "machine"]
+        unchanged = same and (same.model == exam.model.to_json() or (exam.work.guidance == "none" and not revising))
+        if same and unchanged and replaced == [same] and occurrence in (None, same.occurrence):
             with self._writing():
                 self._log("confirm", exam.picture.id, same, exam.work)
             return Taught(same, added=False)
+        if (
+            present
+            and not occurrence
+            and (same or replaced != present or not self.has_other_photos(present[0], present))
+        ):
+            occurrence = present[0].occurrence
         vector = self._description(exam).vector
-        return Taught(self._add("confirm", exam.picture, exam.work, vector, label, present), added=True)
+        return Taught(self._add("confirm", exam.picture, exam.work, vector, label, replaced, occurrence), added=True)
+
+    def is_same_thing(self, reference: Reference, bounds: Box) -> bool:
+        """Whether these bounds, in the reference's picture, are round the same thing. A grade is of a whole page."""
+        return (
+            isinstance(self.domain, InspectionDomain)
+            or self.domain.restore(reference.model).bounds().overlap(bounds) > _SAME_THING_OVERLAP
+        )
+
+    def has_other_photos(self, reference: Reference, leaving: Iterable[Reference]) -> bool:
+        """If so, a new name for these alone says that they are of another plant."""
+        return bool(
+            {each.id for each in self.gallery.references(occurrence=reference.occurrence)}
+            - {each.id for each in leaving}
+        )
 
     def adopt(self, picture: Picture, work: Work, vector: np.ndarray, label: str) -> Reference:
         """Add a reference on the machine's own word."""
@@ -125,7 +159,9 @@ class Recognizer(Looker):
         """Make a machine-labelled reference the person's own."""
         picture, model = self.gallery.pictures.load(reference.picture), self.domain.restore(reference.model)
         vector = self.domain.describe(picture, model, guided=False).vector
-        return self._add("endorse", picture, Work(model, model), vector, self._name_of(reference), [reference])
+        return self._add(
+            "endorse", picture, Work(model, model), vector, self._name_of(reference), [reference], reference.occurrence
+        )
 
     def dismiss(self, exam: Examination) -> None:
         """Record that the answer was "none of these". The picture is not kept."""
@@ -138,12 +174,12 @@ class Recognizer(Looker):
         memory = self.memory
         with self._writing():
             for reference in live:
-                self.gallery.retract(reference)
+                self.gallery.set_state(reference, "retracted")
                 self._log("retract", reference.picture.id, reference)
         for reference in live:
             memory.remove(reference.id)
         if any(reference.replaces for reference in live):
-            self._memory = Memory(self.gallery, self.domain)
+            self.recall()
 
     def conclude(self, exam: Examination, reference: Reference, findings: Findings) -> None:
         """Log an examiner's comparison of the examined picture with a reference. The picture is not kept."""
@@ -179,7 +215,7 @@ class Recognizer(Looker):
         try:
             return erase_label(self.gallery, found, self.operator)
         finally:
-            self._memory = Memory(self.gallery, self.domain)
+            self.recall()
 
     def _note(self, action: str, details: dict[str, dict[str, Any]]) -> bool:
         if details:
@@ -193,6 +229,9 @@ class Recognizer(Looker):
         label = self.gallery.find_label(name)
         return next((reference for reference in references if label and reference.label_id == label.id), None)
 
+    def _others_behind(self, reference: Reference) -> list[str]:
+        return [author for author in self.gallery.backers(reference) if author != self.operator]
+
     def _name_of(self, reference: Reference) -> str:
         return next(label.name for label in self.memory.labels if label.id == reference.label_id)
 
@@ -204,12 +243,13 @@ class Recognizer(Looker):
         vector: np.ndarray,
         name: str,
         replaced: list[Reference],
+        occurrence: str | None = None,
         origin: Origin = "person",
     ) -> Reference:
         memory = self.memory
         record = PictureRecord(picture.id, picture.name, picture.width, picture.height, picture.sketch)
         with self._writing():
-            label = self.gallery.put_label(name)
+            label = self.gallery.taxonomy.put(name)
             reference = Reference(
                 id=new_id(),
                 picture=self.gallery.put_picture(record, picture),
@@ -220,6 +260,7 @@ class Recognizer(Looker):
                 origin=origin,
                 author=self.operator,
                 replaces=tuple(old.id for old in replaced),
+                occurrence=occurrence or "",
             )
             self.gallery.add_reference(reference, {self.domain.extractor: vector})
             self._log(action, picture.id, reference, work)
@@ -244,10 +285,3 @@ class Recognizer(Looker):
                 self.gallery.put_vector(reference_id, self.domain.lesson_extractor, lesson)
         self._unsaved_lessons.clear()
         self._has_taught = True
-
-
-def _login_name() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):
-        return "unknown"

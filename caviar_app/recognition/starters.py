@@ -107,7 +107,7 @@ def starter_of(gallery: Gallery) -> Starter | None:
 def _unpack(pack: Pack, gallery: Gallery) -> None:
     with gallery.writing():
         for label in pack.labels:
-            gallery.add_label(label)
+            gallery.taxonomy.add(label)
         for reference, vector in zip(pack.references, pack.vectors, strict=True):
             gallery.put_picture(reference.picture)
             gallery.add_reference(reference, {pack.extractor: vector})

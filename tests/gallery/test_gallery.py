@@ -67,7 +67,8 @@ def test_a_moved_gallery_keeps_its_pictures_byte_for_byte(practice_folder, drawn
     originals = {hashlib.sha256(path.read_bytes()).hexdigest() for path in drawn_folder.rglob("*.jpg")}
     with Recognizer.open(moved) as recognizer:
         assert {
-            recognizer.gallery.pictures.load(each.picture).id for each in recognizer.gallery.references()
+            hashlib.sha256(recognizer.gallery.pictures.load(each.picture).file_bytes()).hexdigest()
+            for each in recognizer.gallery.references()
         } == originals
 
 
@@ -178,7 +179,7 @@ def test_killed_fifty_times_it_holds_all_that_was_acknowledged(tmp_path):
                 references = gallery.references()
                 assert acknowledged <= {reference.id for reference in references}
                 assert len(gallery.log()) == len(references)
-    assert all(gallery.pictures.load(reference.picture).id == reference.picture.checksum for reference in references)
+    assert all(gallery.pictures.is_sound(reference.picture) for reference in references)
 
 
 @posix_only

@@ -1,0 +1,173 @@
+"""What people have said about labels, and the classes that follow from it.
+
+A fact is never changed, only struck out, so two galleries' facts can be pooled in any order.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from caviar_app.gallery.labels import label_key, tidy_label
+from caviar_app.gallery.records import Label, clock_of, new_id, now
+
+Facts = Mapping[tuple[str, str], tuple[str, ...]]
+"""The values of each (label id, field). The fields are Label's, and `into` for a class that was merged into another."""
+
+_COLUMNS = "id, name, scientific_name, scientific_source, rank, parent, synonyms, notes, lead"
+_Said = dict[str, list[tuple[int, str]]]  # by field: each value with its clock, oldest first
+
+
+class Taxonomy:
+    def __init__(self, query: Callable[..., list[Any]]) -> None:
+        self._query = query
+
+    def select(self, condition: str = "1", *parameters: Any) -> list[Label]:
+        rows = self._query(
+            f"SELECT {_COLUMNS} FROM labels WHERE head IS NULL AND {condition} ORDER BY key", *parameters
+        )
+        return [Label(*row[:6], tuple(row[6].splitlines()), *row[7:]) for row in rows]  # type: ignore[call-arg]
+
+    def get(self, label_id: str) -> Label | None:
+        """The class that this label is, or has become part of."""
+        return next(iter(self.select("id = (SELECT coalesce(head, id) FROM labels WHERE id = ?)", label_id)), None)
+
+    def find(self, name: str) -> Label | None:
+        """By its name, or failing that by a synonym."""
+        key = label_key(name)
+        found = self.select("key = ?", key) or [
+            label for label in self.select("synonyms != ''") if key in map(label_key, label.synonyms)
+        ]
+        return next(iter(found), None)
+
+    def members(self, label_id: str) -> list[str]:
+        """The ids that stand for this class."""
+        return [id for (id,) in self._query("SELECT id FROM labels WHERE id = ?1 OR head = ?1 ORDER BY id", label_id)]
+
+    def namesakes(self, label_id: str) -> list[str]:
+        """The members that belong by having its name, as two colleagues' labels do, and not by a merge."""
+        merged = "SELECT 1 FROM facts WHERE label = ? AND field = 'into' AND live"
+        return [id for id in self.members(label_id) if id == label_id or not self._query(merged, id)]
+
+    def put(self, name: str) -> Label:
+        """The label of this name, made if it is new. One that is not in use takes the new spelling."""
+        name, label = tidy_label(name), self.find(name)
+        if label is None:
+            self.add(label := Label(new_id(), name))
+        elif label.name != name and label == Label(label.id, label.name) and not self._is_used(label.id):
+            self.state({(id, "name"): (name,) for id in self.namesakes(label.id)})
+            return replace(label, name=name)
+        return label
+
+    def add(self, label: Label) -> None:
+        """Its first facts have ids that follow from its own, so that two copies of a starter agree on them."""
+        said = {field: getattr(label, field) for field in ("name", "scientific_name", "scientific_source")}
+        self._query(
+            "INSERT INTO labels (id, name, scientific_name, scientific_source, key) VALUES (?, ?, ?, ?, ?)",
+            *(label.id, *said.values(), label_key(label.name)),
+        )
+        for field, value in said.items():
+            if value:
+                self._query(
+                    "INSERT INTO facts VALUES (?, ?, ?, ?, 0, 1)", f"{label.id}/{field}", label.id, field, value
+                )
+
+    def state(self, facts: Facts) -> Facts:
+        """Say these in place of what was said. Returns that, and saying it again undoes this."""
+        before = {}
+        for (label_id, field), values in facts.items():
+            scope = "label = ? AND field = ?"
+            rows = self._query(
+                f"SELECT value, clock, live FROM facts WHERE {scope} ORDER BY clock, id", label_id, field
+            )
+            before[label_id, field] = tuple(value for value, _, live in rows if live)
+            self._query(f"UPDATE facts SET live = 0 WHERE {scope}", label_id, field)
+            for clock, value in enumerate(values, max(clock_of(now()), rows[-1][1] + 1 if rows else 0)):
+                self._query("INSERT INTO facts VALUES (?, ?, ?, ?, ?, 1)", new_id(), label_id, field, value, clock)
+        self.settle()
+        return before
+
+    def settle(self) -> None:
+        """Derive the labels, and the class of each reference, from the facts."""
+        said: dict[str, _Said] = defaultdict(lambda: defaultdict(list))
+        for id, field, value, clock, live in self._query(
+            "SELECT label, field, value, clock, live FROM facts ORDER BY live, clock, id"
+        ):
+            if live or field == "name":  # Whatever was struck out, a label needs a name.
+                said[id][field].append((clock, value))
+        rows = {row[0]: row for row in _rows(said)}
+        stored = {row[0]: row for row in self._query(f"SELECT {_COLUMNS}, head, key FROM labels")}
+        changed = [row for id, row in rows.items() if stored.get(id) != row]
+        for id, *_ in changed:  # Two labels may be swapping keys.
+            self._query("UPDATE labels SET key = '_' || id WHERE id = ?", id)
+        for row in changed:
+            places = ", ".join(f"?{place + 1}" for place in range(len(row)))
+            self._query(
+                f"INSERT INTO labels ({_COLUMNS}, head, key) VALUES ({places})"
+                f" ON CONFLICT (id) DO UPDATE SET ({_COLUMNS}, head, key) = ({places})",
+                *row,
+            )
+        self._query(
+            "UPDATE refs SET label = coalesce(head, labels.id) FROM labels"
+            " WHERE labels.id = given AND label != coalesce(head, labels.id)"
+        )
+
+    def _is_used(self, label_id: str) -> bool:
+        return bool(
+            self._query("SELECT 1 FROM refs WHERE label = ? AND live LIMIT 1", label_id)
+            or self._query("SELECT 1 FROM labels WHERE parent = ? LIMIT 1", label_id)
+        )
+
+
+def _rows(said: dict[str, _Said]) -> Iterable[tuple[Any, ...]]:
+    names = {id: facts["name"][-1][1] for id, facts in sorted(said.items()) if facts["name"]}
+    into = {id: said[id]["into"][-1][1] for id in names if said[id]["into"] and said[id]["into"][-1][1] in names}
+    for id in _loop_breakers(into):
+        del into[id]
+    by_key: dict[str, str] = {}
+    heads = {id: by_key.setdefault(label_key(name), id) for id, name in names.items() if id not in into}
+    members = defaultdict(list)
+    for id in names:
+        root = id
+        while root in into:
+            root = into[root]
+        heads[id] = heads[root]
+        members[heads[id]].append(id)
+
+    def latest(head: str, field: str) -> str:
+        """What a class says of itself outranks what came with a class merged into it."""
+        found = [(id not in into, clock, value) for id in members[head] for clock, value in said[id][field]]
+        return max(found)[2] if found else ""
+
+    def every(head: str, field: str) -> list[str]:
+        return [*dict.fromkeys(value for _, value in sorted(fact for id in members[head] for fact in said[id][field]))]
+
+    parents = {head: heads[parent] for head in members if (parent := latest(head, "parent_id")) in heads}
+    for id in _loop_breakers(parents):
+        del parents[id]
+    for id, name in names.items():
+        if heads[id] != id:
+            yield id, name, "", "", "", None, "", "", None, heads[id], f"_{id}"  # No name's key has an underscore.
+            continue
+        synonyms = {label_key(synonym): synonym for synonym in every(id, "synonyms")}
+        synonyms.pop(label_key(name), None)
+        yield (
+            *(id, name, latest(id, "scientific_name"), latest(id, "scientific_source"), latest(id, "rank")),
+            *(parents.get(id), "\n".join(synonyms.values()), "\n\n".join(every(id, "notes"))),
+            *(latest(id, "lead") or None, None, label_key(name)),
+        )
+
+
+def _loop_breakers(links: Mapping[str, str]) -> list[str]:
+    """The least id of each loop. Two people's edits can close one that neither made."""
+    breakers: list[str] = []
+    seen: set[str] = set()
+    for id in links:
+        path = []
+        while id in links and id not in seen:
+            seen.add(id)
+            path.append(id)
+            id = links[id]
+        if id in path:
+            breakers.append(min(path[path.index(id) :]))
+    return breakers
