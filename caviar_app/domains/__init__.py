@@ -3,7 +3,7 @@
 from importlib.metadata import entry_points
 
 from caviar_app.domains.domain import Annotation, CaseForm, Description, Domain, Fit, Words
-from caviar_app.domains.model import Control, Handle, Itemised, Mark, Model, Part
+from caviar_app.domains.model import Control, Handle, Itemised, Mark, Model, Part, Pliable
 from caviar_app.errors import CaviarError
 
 _GROUP = "caviar.domains"
@@ -20,6 +20,7 @@ __all__ = [
     "Mark",
     "Model",
     "Part",
+    "Pliable",
     "Words",
     "domain_names",
     "load_domain",

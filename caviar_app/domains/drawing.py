@@ -1,12 +1,19 @@
-"""A picture with any domain's model drawn on it, for files and reports."""
+"""Any domain's model in pixels: as a mask, or drawn on its picture for files and reports."""
 
 import cv2
 import numpy as np
 
 from caviar_app.domains.model import Itemised, Model
-from caviar_app.pictures import Picture
+from caviar_app.pictures import Box, Picture
 
 _INK, _WHITE, _GOLD, _RED = (15, 20, 18), (255, 255, 255), (255, 207, 92), (255, 84, 64)
+
+
+def filled(polygon: np.ndarray, box: Box, width: int, height: int) -> np.ndarray:
+    """255 inside the polygon and 0 outside, for `box` resampled to this size."""
+    points = (polygon - (box.x, box.y)) * (width / box.width, height / box.height) - 0.5
+    sixteenths = np.round(points.clip(-1e5, 1e5) * 16).astype(np.int32)
+    return cv2.fillPoly(np.zeros((height, width), np.uint8), [sixteenths], 255, shift=4)
 
 
 def drawn_on(picture: Picture, model: Model) -> np.ndarray:

@@ -73,6 +73,16 @@ class Model(Protocol):
 
 
 @runtime_checkable
+class Pliable(Model, Protocol):
+    """A model that is a line through its "point" handles, which a person can add to and take from."""
+
+    def with_point(self, x: float, y: float) -> tuple[Self, str | None]:
+        """With one more point, on the line near here, and that point's key. None if it can take no more."""
+
+    def without_point(self, key: str) -> Self: ...
+
+
+@runtime_checkable
 class Itemised(Model, Protocol):
     """A model that is a list of boxes, which a person can add to and strike from."""
 

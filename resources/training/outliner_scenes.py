@@ -12,8 +12,8 @@ import skimage.data
 from rich.progress import track
 
 from benchmarks import datasets
-from caviar_app.domains.flower.edges import snap_to_edges
-from caviar_app.domains.flower.outliner import GRID
+from caviar_app.domains.edges import snap_to_edges
+from caviar_app.domains.view import GRID
 from caviar_app.networks import dinov2
 from caviar_app.networks.dinov2_shape import PATCH
 from caviar_app.pictures import load_picture

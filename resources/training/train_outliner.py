@@ -10,8 +10,9 @@ from rich.progress import track
 from torch import nn
 from torch.nn import functional
 
-from caviar_app.domains.flower.outliner import GRID, PIXELS_A_PATCH, mark_planes
+from caviar_app.domains.flower.outliner import mark_planes
 from caviar_app.domains.model import Mark
+from caviar_app.domains.view import GRID, PIXELS_A_PATCH
 from caviar_app.networks import dinov2
 from caviar_app.networks.dinov2_shape import WIDTH
 from caviar_app.places import RESOURCES

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from caviar_app.domains.edges import spot
 from caviar_app.domains.flower.rose import Rose
 from caviar_app.domains.model import Mark
 
@@ -39,12 +40,6 @@ def fit_rose(mask: np.ndarray, marks: Sequence[Mark] = ()) -> Rose:
         start[_WAVE] = np.array([waves[strongest].real, -waves[strongest].imag]).clip(-0.45, 0.45)
         best = _climb(overlap, start, petals)
     return _to_rose(best, petals)
-
-
-def spot(shape: tuple[int, ...], mark: Mark, spread: float) -> np.ndarray:
-    """A Gaussian of height one on the mark."""
-    down, right = np.arange(shape[0]) + 0.5 - mark.y, np.arange(shape[1]) + 0.5 - mark.x
-    return np.outer(np.exp(-((down / spread) ** 2) / 2), np.exp(-((right / spread) ** 2) / 2)).astype(np.float32)
 
 
 class _Overlap:

@@ -50,7 +50,9 @@ class FlowerDomain(Domain):
     def fit(self, picture: Picture, marks: Sequence[Mark], habits: Habits | None) -> Fit:
         scope = Scope.FLOWER
         if not marks:
-            seed = self._finder.most_prominent(picture, habits.liking(self._finder.whole(picture)) if habits else None)
+            seed = self._finder.most_prominent(
+                picture, habits.liking.of(self._finder.whole(picture)) if habits else None
+            )
             if seed is None:
                 radius = 0.35 * min(picture.width, picture.height)
                 return Fit(

@@ -1,21 +1,23 @@
 """Finding the most prominent flower, or the one that a person marks, and fitting the curve to it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from enum import IntEnum
 from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
 
-from caviar_app.domains.flower.curve_fit import fit_rose, spot
-from caviar_app.domains.flower.edges import sigmoid, snap_to_edges
+from caviar_app.domains.edges import sigmoid, snap_to_edges, spot
+from caviar_app.domains.flower.curve_fit import fit_rose
 from caviar_app.domains.flower.outliner import Maps, load_outliner
 from caviar_app.domains.flower.rose import Rose
-from caviar_app.domains.flower.view import View
 from caviar_app.domains.model import Mark
+from caviar_app.domains.view import View
 from caviar_app.networks import dinov2
 from caviar_app.pictures import Box, Picture
 
+_FINE_SIDE = 192
 _LEAST_PROMINENCE = 0.08
 _SMALL_IN_VIEW = 0.3  # A flower that spans less of the view than this is looked at more closely.
 _CLOSER_MARGIN = 2.0
@@ -83,7 +85,7 @@ class Finder:
         return float((flower * (np.maximum(maps.kin, maps.meant) > -1)).sum() / (flower.sum() + 1e-6))
 
     def _look(self, picture: Picture, box: Box) -> View:
-        return View(picture, box, dinov2.load() if self._features == "deep" else None)
+        return View(picture, box, dinov2.load() if self._features == "deep" else None, _FINE_SIDE)
 
     def _maps(self, view: View, marks: list[Mark]) -> Maps:
         return load_outliner(self._features)(view.small, view.tokens, view.placed(marks, (view.rows, view.columns)))
@@ -101,9 +103,9 @@ class Finder:
             logits += bump * ((_MARK_LOG_ODDS if mark.inside else -_MARK_LOG_ODDS) - logits)
         region = logits > 0 if scope == Scope.ALL else _marked_pieces(logits > 0, placed)
         mask = _filled(region, logits)
-        return view.rose_to_picture(
-            fit_rose(_without_neighbours(mask, placed) if scope == Scope.FLOWER else mask, placed)
-        )
+        rose = fit_rose(_without_neighbours(mask, placed) if scope == Scope.FLOWER else mask, placed)
+        x, y = view.to_picture(rose.x, rose.y, view.fine.shape)
+        return replace(rose, x=x, y=y).scaled(max(view.box.width, view.box.height) / _FINE_SIDE)
 
 
 def _without_haze(maps: Maps, marks: list[Mark]) -> np.ndarray:

@@ -10,11 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from caviar_app.domains.model import Mark
+from caviar_app.domains.view import PIXELS_A_PATCH
 from caviar_app.networks.runtime import open_session
 from caviar_app.places import RESOURCES
-
-GRID = 18  # Patches along the side of a square view. Other shapes get about as many in all.
-PIXELS_A_PATCH = 4
 
 
 class Maps(NamedTuple):

@@ -5,9 +5,9 @@ from dataclasses import asdict, astuple, dataclass, replace
 from numbers import Real
 from typing import Any, Self
 
-import cv2
 import numpy as np
 
+from caviar_app.domains.drawing import filled
 from caviar_app.domains.model import Control, Handle
 from caviar_app.errors import CaviarError
 from caviar_app.pictures import Box
@@ -55,9 +55,7 @@ class Rose:
 
     def mask(self, box: Box, width: int, height: int) -> np.ndarray:
         """255 inside the curve and 0 outside, for `box` resampled to this size."""
-        points = (self.outline() - (box.x, box.y)) * (width / box.width, height / box.height) - 0.5
-        polygon = np.round(points.clip(-1e5, 1e5) * 16).astype(np.int32)
-        return cv2.fillPoly(np.zeros((height, width), np.uint8), [polygon], 255, shift=4)
+        return filled(self.outline(), box, width, height)
 
     def scaled(self, factor: float) -> Self:
         return replace(self, outer=self.outer * factor, inner=self.inner * factor)

@@ -1,7 +1,9 @@
-"""Snapping a coarse map of the flower to the colour edges of the picture."""
+"""Snapping a coarse map of a thing to the colour edges of the picture."""
 
 import cv2
 import numpy as np
+
+from caviar_app.domains.model import Mark
 
 _BINS = (8, 24, 24)
 _SUREST_MAP = 4.0
@@ -10,6 +12,12 @@ _SUREST_COLOUR = 3.0
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:
     return 0.5 + 0.5 * np.tanh(logits / 2)
+
+
+def spot(shape: tuple[int, ...], mark: Mark, spread: float) -> np.ndarray:
+    """A Gaussian of height one on the mark."""
+    down, right = np.arange(shape[0]) + 0.5 - mark.y, np.arange(shape[1]) + 0.5 - mark.x
+    return np.outer(np.exp(-((down / spread) ** 2) / 2), np.exp(-((right / spread) ** 2) / 2)).astype(np.float32)
 
 
 def colour_bins(pixels: np.ndarray) -> np.ndarray:

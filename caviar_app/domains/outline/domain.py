@@ -1,0 +1,75 @@
+"""The outline domain."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from caviar_app.domains import Description, Domain, Fit, Mark, Words
+from caviar_app.domains.outline import measures
+from caviar_app.domains.outline.contour import Contour
+from caviar_app.domains.outline.cutout import cut_out
+from caviar_app.domains.outline.finder import Finder
+from caviar_app.domains.outline.habits import Habits, learn_habits, lesson_size, take_lesson
+from caviar_app.domains.outline.tracing import traced
+from caviar_app.networks import dinov2
+from caviar_app.networks.dinov2_shape import WIDTH
+from caviar_app.pictures import Picture
+from caviar_app.places import RESOURCES
+from caviar_app.progress import Progress
+from caviar_app.ranking import unit
+from caviar_app.ranking.confidence import Prior
+
+_NOTHING = "Nothing stands out. Click on what you mean, or move the outline onto it."
+
+
+class OutlineDomain(Domain):
+    words = Words(thing="thing", model="outline", label="kind", labels="kinds")
+    feature_kinds = ("deep", "classic")
+    enrols_defaults = True
+    takes_marks = True
+
+    def __init__(self, features: str) -> None:
+        self._features, self._deep = features, features == "deep"
+        self._finder = Finder(features)
+        self.extractor = f"outline-deep.1/{dinov2.VERSION}" if self._deep else "outline-classic.1"
+        self.dimensions = WIDTH if self._deep else measures.DIMENSIONS
+        self.lesson_extractor = f"{self.extractor}/lesson.1"
+        self.lesson_dimensions = lesson_size(features)
+
+    @cached_property
+    def prior(self) -> Prior:
+        return Prior.load(RESOURCES / f"outline_prior_{self._features}.json")
+
+    def prepare(self, progress: Progress) -> None:
+        if self._deep:
+            dinov2.load(progress)
+
+    def fit(self, picture: Picture, marks: Sequence[Mark], habits: Habits | None) -> Fit:
+        finder, size = self._finder, (picture.width, picture.height)
+        view = finder.whole(picture).view
+        if marks:
+            rough = finder.at(picture, marks[0])
+        elif (rough := finder.most_prominent(picture, habits.liking.of(view) if habits else None)) is None:
+            return Fit(Contour.circle(*picture.box.centre, 0.4 * min(size)).within(*size), _NOTHING)
+        # Several marks say where this outline must lie, and outrank how the operator usually draws.
+        if habits and len(marks) <= 1:
+            return Fit(habits.redrawn(finder.exact(picture, rough, bias=habits.bias(view))).within(*size))
+        return Fit(traced(finder.exact(picture, rough, marks[1:])).within(*size))
+
+    def describe(self, picture: Picture, model: Contour, guided: bool) -> Description:
+        cutout = cut_out(picture, model)
+        measurements = measures.measure(model, cutout)
+        if not self._deep:
+            return Description(measures.classic_vector(model, cutout, measurements), measurements, cutout.pixels)
+        return Description(unit(dinov2.load()(cutout.pixels, cutout.shown)[0]), measurements, cutout.pixels)
+
+    def lesson(self, picture: Picture, corrected: Contour, drawn: bool) -> np.ndarray:
+        return take_lesson(self._finder, picture, corrected, drawn)
+
+    def learn(self, lessons: np.ndarray) -> Habits:
+        return learn_habits(lessons)
+
+    def restore(self, stored: Mapping[str, Any]) -> Contour:
+        return Contour(tuple((x, y) for x, y in stored["points"]))
