@@ -1,0 +1,1 @@
+"""Handing a gallery to other tools. docs/exports.md describes the formats."""

@@ -1,0 +1,107 @@
+"""Outlines, points and defects in COCO's format, with the pictures that they are drawn on."""
+
+import io
+import json
+import shutil
+import struct
+import tempfile
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, Any
+
+from PIL import ExifTags, Image
+
+from caviar_app.domains import load_domain
+from caviar_app.errors import PictureError
+from caviar_app.exchange.coco_shapes import Categories, annotations_of
+from caviar_app.exchange.things import Source
+from caviar_app.files import writing_atomically
+from caviar_app.gallery import PictureRecord
+from caviar_app.pictures.decoding import decode, opened
+from caviar_app.pictures.picture import read_file
+from caviar_app.pictures.stripping import without_place
+
+_SUFFIXES = {"JPEG": ".jpg", "MPO": ".jpg", "PNG": ".png"}
+_JPEG_QUALITY = 95
+
+
+def pictures_folder(target: Path) -> Path | None:
+    """An archive holds its pictures itself."""
+    return None if target.suffix.casefold() == ".zip" else target.with_name(f"{target.stem}-coco-images")
+
+
+def write_coco(source: Source, target: Path) -> None:
+    folder = pictures_folder(target)
+    with writing_atomically(target) as file, tempfile.TemporaryDirectory(".partial", ".", target.parent) as scratch:
+        if folder:
+            (new := Path(scratch, folder.name)).mkdir()
+            _write(source, file, folder.name, lambda name, content: Path(scratch, name).write_bytes(content))
+            if folder.exists():  # Whole, or a picture that has since been erased would stay.
+                folder.rename(Path(scratch, "replaced"))
+            new.rename(folder)
+            return
+        with zipfile.ZipFile(file, "w") as archive:
+            with Path(scratch, "index").open("wb") as index:
+                _write(source, index, "images", archive.writestr)
+            archive.write(index.name, "annotations.json", zipfile.ZIP_DEFLATED)
+
+
+def _write(source: Source, file: IO[bytes], folder: str, put: Callable[[str, bytes], object]) -> None:
+    settings, outcome = source.gallery.settings, source.outcome
+    domain = load_domain(settings["domain"], settings["features"])
+    categories, annotation_count = Categories(source, domain), 0
+    info = {"description": f"The CAVIAR gallery {source.gallery.title}", "domain": settings["domain"]}
+    file.write(b'{"info":%s,\n"licenses":[],\n"images":[' % _json(info))
+    with tempfile.TemporaryFile() as annotations:
+        for things in source.facts("picture"):
+            picture = things[0].best.picture
+            try:
+                content, suffix = _for_training(source, picture)
+            except PictureError as error:
+                outcome.problems.append(str(error))
+                continue
+            put(name := f"{folder}/{source.file_name(picture, suffix)}", content)
+            outcome.count += 1
+            image = {"id": outcome.count, "file_name": name, "width": picture.width, "height": picture.height}
+            image |= {"picture_id": picture.id, "labels": [thing.lineage[-1].name for thing in things]}
+            image |= {"date_captured": picture.taken[:19].replace("T", " ")} if picture.taken else {}
+            image |= dict(zip(("latitude", "longitude"), source.place(picture) or (), strict=False))
+            file.write(b"," * (outcome.count > 1) + b"\n" + _json(image))
+            for annotation in (each for thing in things for each in annotations_of(thing, domain, categories)):
+                annotation_count += 1
+                ids = {"id": annotation_count, "image_id": outcome.count}
+                annotations.write(b"," * (annotation_count > 1) + b"\n" + _json(ids | annotation))
+        file.write(b'],\n"annotations":[')
+        annotations.seek(0)
+        shutil.copyfileobj(annotations, file)
+    file.write(b'],\n"categories":%s}\n' % _json(categories.listed()))
+
+
+def _json(value: Any) -> bytes:
+    return json.dumps(value, separators=(",", ":"), allow_nan=False).encode()
+
+
+def _for_training(source: Source, picture: PictureRecord) -> tuple[bytes, str]:
+    """A JPEG or PNG whose pixels are upright as they lie, since some loaders heed EXIF's rotation and some do not."""
+    if not picture.file or not source.gallery.pictures.has(picture):
+        raise PictureError(f"{picture.name} is not in the gallery's folder.")
+    content, size = read_file(source.gallery.pictures.path(picture.file), picture.name), (picture.width, picture.height)
+    with opened(io.BytesIO(content), picture.name) as image:
+        kind, is_plain = image.format, image.mode in ("RGB", "L") and image.size == size
+        is_ready = kind in _SUFFIXES and is_plain and _is_upright(image)
+    if is_ready:
+        return content if source.coordinates else without_place(content, picture.name), _SUFFIXES[kind or ""]
+    upright, file = Image.fromarray(decode(io.BytesIO(content), picture.name, 1)).resize(size), io.BytesIO()
+    if kind in ("JPEG", "MPO", "HEIF") and max(size) <= 65_500:
+        upright.save(file, "JPEG", quality=_JPEG_QUALITY, subsampling=0)
+        return file.getvalue(), ".jpg"
+    upright.save(file, "PNG", compress_level=1)
+    return file.getvalue(), ".png"
+
+
+def _is_upright(image: Image.Image) -> bool:
+    try:
+        return image.getexif().get(ExifTags.Base.Orientation, 1) not in range(2, 9)
+    except (SyntaxError, struct.error):
+        return False  # Mangled, so no telling what another loader makes of it.

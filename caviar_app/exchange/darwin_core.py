@@ -1,0 +1,74 @@
+"""Occurrences for GBIF and herbarium databases, as Simple Darwin Core or as an archive."""
+
+import zipfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from caviar_app.exchange.things import Source, Thing
+from caviar_app.files import writing_atomically
+from caviar_app.tables import write_csv
+
+_RANKS = ("kingdom", "phylum", "class", "order", "family", "genus")
+_TERMS = (
+    *("occurrenceID", "basisOfRecord", "occurrenceStatus", "scientificName", "vernacularName", "taxonRank"),
+    *("higherClassification", *_RANKS, "eventDate", "decimalLatitude", "decimalLongitude", "geodeticDatum"),
+    *("informationWithheld", "identifiedBy", "dateIdentified", "identificationRemarks", "occurrenceRemarks"),
+)
+_CORE = "occurrence.csv"
+_FIELDS = "\n".join(
+    f'    <field index="{index}" term="http://rs.tdwg.org/dwc/terms/{term}"/>' for index, term in enumerate(_TERMS)
+)
+_META = rf"""<?xml version="1.0" encoding="UTF-8"?>
+<archive xmlns="http://rs.tdwg.org/dwc/text/">
+  <core rowType="http://rs.tdwg.org/dwc/terms/Occurrence" encoding="UTF-8" ignoreHeaderLines="1"
+        fieldsTerminatedBy="," linesTerminatedBy="\r\n" fieldsEnclosedBy="&quot;">
+    <files><location>{_CORE}</location></files>
+    <id index="0"/>
+{_FIELDS}
+  </core>
+</archive>
+"""
+
+
+def write_darwin_core(source: Source, target: Path) -> None:
+    with writing_atomically(target) as file:
+        if target.suffix.casefold() != ".zip":
+            write_csv(file, _rows(source), "utf-8")
+            return
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("meta.xml", _META)
+            with archive.open(_CORE, "w") as core:
+                write_csv(core, _rows(source), "utf-8")
+
+
+def _rows(source: Source) -> Iterator[Sequence[object]]:
+    yield _TERMS
+    for (thing,) in source.facts("occurrence"):
+        source.outcome.count += 1
+        yield [*map(_record(source, thing).get, _TERMS)]
+
+
+def _record(source: Source, thing: Thing) -> dict[str, object]:
+    label, names = thing.lineage[-1], [each.scientific_name or each.name for each in thing.lineage]
+    pictures = sorted({each.picture for each in thing.references}, key=lambda each: (each.taken or "~", each.name))
+    record: dict[str, object] = {
+        **{each.rank.casefold(): name for each, name in zip(thing.lineage, names, strict=True)},
+        "occurrenceID": thing.id,
+        "basisOfRecord": "HumanObservation",
+        "occurrenceStatus": "present",
+        "scientificName": names[-1],
+        "vernacularName": label.name if label.name != names[-1] else "",
+        "taxonRank": label.rank.casefold(),
+        "higherClassification": " | ".join(names[:-1]),
+        "eventDate": pictures[0].taken,
+        "identifiedBy": " | ".join(source.authors(thing)),
+        "dateIdentified": thing.references[-1].created[:10],
+        "identificationRemarks": f"Disputed below this rank: {source.opinions(thing)}" if thing.is_disputed else "",
+        "occurrenceRemarks": f"Pictures: {' | '.join(picture.name for picture in pictures)}",
+    }
+    if place := source.place(*pictures):
+        # Cameras' receivers give WGS 84.
+        record |= {"decimalLatitude": place[0], "decimalLongitude": place[1], "geodeticDatum": "EPSG:4326"}
+    elif any(picture.latitude is not None for picture in pictures):
+        record["informationWithheld"] = "coordinates withheld"
+    return record

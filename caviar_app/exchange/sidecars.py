@@ -1,0 +1,116 @@
+"""Keywords for photo managers, in sidecar files beside the user's own photos."""
+
+import hashlib
+import stat
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+
+from caviar_app.errors import CaviarError
+from caviar_app.exchange.things import Source, Thing
+from caviar_app.exchange.xmp import Packet
+from caviar_app.files import write_atomically
+from caviar_app.pictures import PICTURE_SUFFIXES, pictures_in
+from caviar_app.pictures.decoding import opened
+from caviar_app.progress import tracked
+
+MOST_SIDECAR_BYTES = 20_000_000
+_RAW_SUFFIXES = {
+    *(".3fr", ".arw", ".cr2", ".cr3", ".crw", ".iiq", ".nef", ".nrw", ".orf", ".pef", ".raf", ".rw2", ".rwl"),
+    *(".srw", ".x3f"),
+}
+
+
+def write_sidecars(source: Source, folder: Path) -> None:
+    if folder.resolve().is_relative_to(source.gallery.folder.resolve()):
+        raise CaviarError(f"{folder} is part of the gallery. Choose the folder that holds your own photos.")
+    folder.mkdir(parents=True, exist_ok=True)
+    files = pictures_in(folder)
+    photos = [path for path in files if path.suffix.casefold() in PICTURE_SUFFIXES]
+    by_hash, namesakes = _by_hash(source, photos), defaultdict(list)
+    for path in files:
+        namesakes[path.parent, path.stem.casefold()].append(path.suffix.casefold())
+    for things in source.facts("picture"):
+        picture = things[0].best.picture
+        if not photos:
+            _update(source, things, folder / f"{source.file_name(picture)}.xmp", None)
+        elif copies := [path for id in dict.fromkeys((picture.id, picture.checksum)) for path in by_hash.get(id, ())]:
+            for photo in copies:
+                for sidecar in _sidecars_of(photo, namesakes[photo.parent, photo.stem.casefold()]):
+                    _update(source, things, sidecar, photo)
+        else:
+            source.outcome.left_out["not in this folder"] += 1
+
+
+def _by_hash(source: Source, photos: list[Path]) -> dict[str | None, list[Path]]:
+    found = defaultdict[str | None, list[Path]](list)
+    for photo in tracked(photos, "Finding the photos", source.progress):
+        try:
+            if photo.is_file():
+                with photo.open("rb") as file:
+                    found[hashlib.file_digest(file, "sha256").hexdigest()].append(photo)
+        except OSError as error:
+            source.outcome.problems.append(f"{photo} cannot be read: {error.strerror}.")
+    return found
+
+
+def _sidecars_of(photo: Path, suffixes: list[str]) -> list[Path]:
+    """digiKam and darktable read IMG.jpg.xmp. Lightroom reads IMG.xmp, as the sidecar of a raw file of that name.
+
+    `suffixes` are those of all the files that have the photo's stem.
+    """
+    full, short = (_as_spelled(path) for path in (photo.with_name(f"{photo.name}.xmp"), photo.with_suffix(".xmp")))
+    if sum(suffix in PICTURE_SUFFIXES for suffix in suffixes) > 1:
+        return [full]  # The short name could be the other picture's.
+    if short.exists():
+        return [short, full] if full.exists() else [short]  # A new full one would hide it from darktable.
+    return [full, short] if _RAW_SUFFIXES.intersection(suffixes) else [full]
+
+
+def _as_spelled(sidecar: Path) -> Path:
+    capitals = sidecar.with_suffix(".XMP")
+    return capitals if capitals.exists() and not sidecar.exists() else sidecar
+
+
+def _update(source: Source, things: list[Thing], sidecar: Path, photo: Path | None) -> None:
+    try:
+        before = _read(sidecar)
+        packet = Packet(before)
+        if photo and not before:
+            _adopt_embedded_keywords(packet, photo)
+        paths = [[label.name for label in thing.lineage] for thing in things]
+        packet.set_keywords(paths, filter(None, (thing.lineage[-1].scientific_name for thing in things)))
+        if place := source.place(things[0].best.picture):
+            packet.set_place(*place)
+        if (after := packet.to_bytes()) != before:
+            _replace(sidecar.resolve(), after)
+    except (CaviarError, RecursionError) as error:
+        source.outcome.problems.append(f"{sidecar} was left as it is: {error}.")
+    except OSError as error:
+        source.outcome.problems.append(f"{sidecar} could not be saved: {error.strerror}.")
+    else:
+        source.outcome.count += 1
+
+
+def _read(sidecar: Path) -> bytes:
+    if not sidecar.exists():
+        return b""
+    if not sidecar.is_file() or sidecar.stat().st_size > MOST_SIDECAR_BYTES:
+        raise CaviarError(f"it is not a file within the limit of {MOST_SIDECAR_BYTES // 10**6} MB")
+    return sidecar.read_bytes()
+
+
+def _replace(sidecar: Path, content: bytes) -> None:
+    mode = stat.S_IMODE(sidecar.stat().st_mode) if sidecar.exists() else None
+    if mode is not None and not mode & stat.S_IWUSR:
+        raise CaviarError("it is read-only")
+    write_atomically(sidecar, content)
+    if mode is not None:
+        with suppress(OSError):  # A memory card has no permissions.
+            sidecar.chmod(mode)
+
+
+def _adopt_embedded_keywords(packet: Packet, photo: Path) -> None:
+    """Once a photo has a sidecar, digiKam no longer reads the keywords inside it."""
+    with suppress(CaviarError), photo.open("rb") as file, opened(file, photo.name) as image:
+        packet.adopt_keywords(Packet((image.info.get("xmp") or b"").rstrip(b"\0")))

@@ -1,0 +1,49 @@
+"""The whole gallery as a table, one row for each thing in each picture. recognition/grades.py reads it back."""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from caviar_app.exchange.things import Source, Thing
+from caviar_app.files import writing_atomically
+from caviar_app.tables import write_csv
+
+_HEADER = (
+    *("file", "label", "scientific_name", "rank", "parents", "suggestions", "origin", "identified_by", "identified"),
+    *("taken", "latitude", "longitude", "occurrence_id", "picture_id", "corrected_model"),
+)
+_LONGEST_CELL = 32_767  # Excel's limit
+
+
+def write_spreadsheet(source: Source, target: Path) -> None:
+    with writing_atomically(target) as file:
+        write_csv(file, _rows(source))
+
+
+def _rows(source: Source) -> Iterator[Sequence[object]]:
+    yield _HEADER
+    for things in source.groups("picture"):
+        for thing in things:
+            source.outcome.count += 1
+            yield _row(source, thing, is_alone=len(things) == 1)
+
+
+def _row(source: Source, thing: Thing, is_alone: bool) -> Sequence[object]:
+    reference, picture = thing.best, thing.best.picture
+    is_guess = reference.origin == "machine"
+    *parents, label = (None,) if is_guess or not thing.lineage else thing.lineage
+    model = "" if reference.guidance == "none" and is_alone else json.dumps(reference.model, separators=(",", ":"))
+    return (
+        picture.name,
+        *((label.name, label.scientific_name, label.rank) if label else ("", "", "")),
+        " | ".join(parent.name for parent in parents if parent),
+        source.opinions(thing) if is_guess or thing.is_disputed else "",
+        reference.origin,
+        " | ".join(source.authors(thing)),
+        thing.references[-1].created[:10] if reference.origin == "person" else "",
+        picture.taken,
+        *(source.place(picture) or ("", "")),
+        thing.id,
+        picture.id,
+        model if len(model) <= _LONGEST_CELL else "",
+    )

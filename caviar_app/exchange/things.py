@@ -1,0 +1,135 @@
+"""What a gallery can state as fact: each thing once, under the name that nobody disputes."""
+
+import uuid
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Literal
+
+from caviar_app.files import safe_name
+from caviar_app.gallery import Gallery, Label, PictureRecord, Reference
+from caviar_app.gallery.walking import picture_names, walk
+from caviar_app.pictures import PICTURE_SUFFIXES
+from caviar_app.progress import Progress
+from caviar_app.report import counted
+
+_OCCURRENCES = uuid.UUID("5b0d1c6e-7f43-4c0a-9a57-c3d1e8a2f964")  # Published ids follow from it, so it never changes.
+_GUIDANCE = ("none", "pointed", "drawn")
+
+
+@dataclass
+class Exported:
+    noun: str
+    count: int = 0
+    left_out: Counter[str] = field(default_factory=Counter)  # by reason
+    problems: list[str] = field(default_factory=list)
+    has_places: bool = False  # that were withheld
+
+    def summary(self) -> str:
+        reasons = ", ".join(f"{count:,} {reason}" for reason, count in self.left_out.items())
+        parts = [
+            f"{counted(self.count, self.noun)} exported.",
+            reasons and f"Left out: {reasons}.",
+            "Coordinates were withheld." * self.has_places,
+        ]
+        return " ".join(filter(None, parts))
+
+
+@dataclass(frozen=True)
+class Thing:
+    references: list[Reference]  # oldest first, and all of one origin
+    lineage: tuple[Label, ...]  # From the widest class down to the narrowest that they all agree on. It may be empty.
+
+    @property
+    def id(self) -> str:
+        return uuid.uuid5(_OCCURRENCES, self.references[0].occurrence).urn
+
+    @property
+    def is_disputed(self) -> bool:
+        return len({reference.label_id for reference in self.references}) > 1
+
+    @property
+    def best(self) -> Reference:
+        """The one whose model had the most care, and of those the newest."""
+        return max(reversed(self.references), key=lambda reference: _GUIDANCE.index(reference.guidance))
+
+
+class Source:
+    """A gallery, as one export sees it."""
+
+    def __init__(self, gallery: Gallery, noun: str, coordinates: bool, progress: Progress) -> None:
+        self.gallery, self.coordinates, self.progress = gallery, coordinates, progress
+        self.outcome = Exported(noun)
+        self.lineage = cache(self._lineage)
+
+    def groups(self, by: Literal["picture", "occurrence"]) -> Iterator[list[Thing]]:
+        """The things in each picture, or each thing alone with all its photos."""
+        for references in walk(self.gallery, by, "Exporting", self.progress):
+            by_occurrence: dict[str, list[Reference]] = {}
+            for reference in references:
+                by_occurrence.setdefault(reference.occurrence, []).append(reference)
+            yield [self._thing(group) for group in by_occurrence.values()]
+
+    def facts(self, by: Literal["picture", "occurrence"]) -> Iterator[list[Thing]]:
+        """Like `groups`, with only what people have determined and agree on."""
+        for things in self.groups(by):
+            for thing in things:
+                if doubt := _doubt(thing):
+                    self.outcome.left_out[doubt] += 1
+            if kept := [thing for thing in things if not _doubt(thing)]:
+                yield kept
+
+    def authors(self, thing: Thing) -> list[str]:
+        return [*dict.fromkeys(name for each in thing.references for name in self.gallery.backers(each) if name)]
+
+    def opinions(self, thing: Thing) -> str:
+        """Each name that was given, with who gave it."""
+        said = (
+            f"{self.lineage(each.label_id)[-1].name} ({', '.join(self.gallery.backers(each)) or each.origin})"
+            for each in thing.references
+        )
+        return "; ".join(dict.fromkeys(said))
+
+    def place(self, *pictures: PictureRecord) -> tuple[float, float] | None:
+        """The first latitude and longitude. Every export asks here, so none can give them away unasked."""
+        for picture in pictures:
+            if picture.latitude is not None and picture.longitude is not None:
+                if self.coordinates:
+                    return picture.latitude, picture.longitude
+                self.outcome.has_places = True
+        return None
+
+    def file_name(self, picture: PictureRecord, suffix: str | None = None) -> str:
+        """The picture's own name, made safe, with the start of its id where it would clash with another's."""
+        stem, own_suffix = _split(picture.name)
+        mark = f"-{safe_name(picture.id[:12])}" if self._stems[stem.casefold()] > 1 else ""
+        return stem + mark + (own_suffix if suffix is None else suffix)
+
+    @cached_property
+    def _stems(self) -> Counter[str]:
+        return Counter(_split(name)[0].casefold() for name in picture_names(self.gallery))
+
+    def _thing(self, references: list[Reference]) -> Thing:
+        origin = min((each.origin for each in references), key=("person", "starter", "machine").index)
+        references = [each for each in references if each.origin == origin]
+        steps = zip(*(self.lineage(each.label_id) for each in references), strict=False)
+        return Thing(references, tuple(step[0] for step in steps if len({label.id for label in step}) == 1))
+
+    def _lineage(self, label_id: str | None) -> tuple[Label, ...]:
+        labels: list[Label] = []
+        while label_id and (label := self.gallery.taxonomy.get(label_id)) and label not in labels:
+            labels.insert(0, label)
+            label_id = label.parent_id
+        return tuple(labels)
+
+
+def _doubt(thing: Thing) -> str | None:
+    reasons = {"machine": "machine-labelled", "starter": "from the starter gallery"}
+    return reasons.get(thing.references[0].origin) or (None if thing.lineage else "disputed")
+
+
+def _split(name: str) -> tuple[str, str]:
+    path = Path(safe_name(name))
+    return (path.stem, path.suffix) if path.suffix.casefold() in PICTURE_SUFFIXES else (path.name, "")

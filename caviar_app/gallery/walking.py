@@ -1,0 +1,34 @@
+"""Going through all of a gallery's references, holding only a few of them at a time."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Literal
+
+from caviar_app.gallery.gallery import Gallery
+from caviar_app.gallery.records import Reference
+from caviar_app.progress import Progress
+
+_AT_A_TIME = 500
+
+
+def walk(
+    gallery: Gallery, by: Literal["picture", "occurrence"], activity: str, progress: Progress
+) -> Iterator[list[Reference]]:
+    """The live references of each picture or occurrence, oldest first. A writer gets its turn between batches."""
+    keys = [key for (key,) in gallery.query(f"SELECT {by} FROM refs WHERE live GROUP BY 1 ORDER BY min(clock), 1")]
+    for start in range(0, len(keys), _AT_A_TIME):
+        batch, groups = keys[start : start + _AT_A_TIME], defaultdict(list)
+        for reference in gallery.select(f"live AND {by} IN (SELECT value FROM json_each(?))", json.dumps(batch)):
+            groups[reference.picture.id if by == "picture" else reference.occurrence].append(reference)
+        for done, key in enumerate(batch, start):
+            progress(activity, done, len(keys))
+            if key in groups:
+                yield groups[key]
+
+
+def picture_names(gallery: Gallery) -> list[str]:
+    """One for each picture that is in use."""
+    return [
+        name for (name,) in gallery.query("SELECT name FROM pictures WHERE id IN (SELECT picture FROM refs WHERE live)")
+    ]
