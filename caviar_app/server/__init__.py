@@ -1,0 +1,1 @@
+"""The phone companion. Only `running` and what it imports load FastAPI."""

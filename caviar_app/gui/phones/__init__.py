@@ -1,0 +1,1 @@
+"""Letting phones use the open gallery, and deciding on what they send."""

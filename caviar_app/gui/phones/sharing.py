@@ -1,14 +1,127 @@
+"""The Share menu's part for phones: it runs their server while the gallery is open, and watches the inbox."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
+from caviar_app.errors import CaviarError
 from caviar_app.gui.actions import Actions
 from caviar_app.gui.desk import Desk
+from caviar_app.gui.phones.inbox_dialog import InboxDialog
+from caviar_app.gui.phones.pairing import PairingDialog
 from caviar_app.gui.preferences import Preferences
 from caviar_app.gui.shelf import Shelf
 from caviar_app.gui.status import StatusStrip
+from caviar_app.recognition import Recognizer
+from caviar_app.recognition.inbox import Inbox
+from caviar_app.report import counted
+from caviar_app.server.network import LOOPBACK
+
+if TYPE_CHECKING:
+    from caviar_app.server.running import Server
+
+_LOOK_MS = 1000  # `caviar serve` may be filling the inbox from another process.
 
 
-class PhoneSharing:
+class PhoneSharing(QObject):
     def __init__(
         self, window: QWidget, shelf: Shelf, desk: Desk, actions: Actions, status: StatusStrip, preferences: Preferences
     ) -> None:
-        pass
+        super().__init__(window)
+        self._window, self._shelf, self._actions, self._status = window, shelf, actions, status
+        self._titles = actions.serve.text(), actions.inbox.text()
+        self.server: Server | None = None
+        self._listening: Server | None = None  # Only jobs on the phones' lane touch this.
+        self._requests = 0
+        self._waiting: set[str] = set()
+        self._timer = QTimer(self, interval=_LOOK_MS)
+        self._timer.timeout.connect(self._look)
+        actions.bind({actions.serve: self._pair, actions.inbox: self._review})
+        shelf.opened.connect(self._follow_gallery)
+        shelf.changed.connect(self._enable)
+        self._enable()
+
+    def _pair(self) -> None:
+        if recognizer := self._shelf.recognizer:
+            is_empty = not self._shelf.contents.labels
+            PairingDialog(self._window, recognizer.domain, is_empty, self._serve, self._stop).open()
+            if self.server:
+                self._announce(self.server)
+            else:
+                self._serve(LOOPBACK, False)
+
+    def _review(self) -> None:
+        if recognizer := self._shelf.recognizer:
+            dialog = InboxDialog(self._window, self._shelf, recognizer, self._status.say)
+            dialog.finished.connect(self._look)
+            dialog.open()
+
+    def _serve(self, address: str, tls: bool) -> None:
+        self._stop()
+        request = self._requests
+
+        def started(outcome: "Server | Exception") -> None:
+            if request == self._requests:
+                self._announce(outcome)
+
+        if recognizer := self._shelf.recognizer:
+            self._shelf.tasks.run(partial(self._start, recognizer, address, tls), started, started, "phones")
+
+    def _announce(self, outcome: "Server | Exception") -> None:
+        dialogs = [dialog for dialog in self._window.findChildren(PairingDialog) if dialog.isVisible()]
+        if not isinstance(outcome, Exception):
+            self.server = outcome
+            self._enable()
+            for dialog in dialogs:
+                dialog.show_link(outcome.link, outcome.address, outcome.fingerprint)
+        elif dialogs and isinstance(outcome, CaviarError):
+            dialogs[0].show_problem(str(outcome))
+        else:
+            self._shelf.tasks.report(outcome)
+
+    def _stop(self) -> None:
+        if self._requests:
+            self._shelf.tasks.run(self._close, lane="phones")
+        self._requests += 1
+        self.server = None
+        self._enable()
+
+    def _start(self, recognizer: Recognizer, address: str, tls: bool) -> "Server":
+        from caviar_app.server.running import Server  # FastAPI is slow to import.
+
+        self._listening = Server(recognizer, self._shelf.tasks.engine, address, tls=tls)
+        return self._listening
+
+    def _close(self) -> None:
+        server, self._listening = self._listening, None
+        if server:
+            server.close()
+
+    def _follow_gallery(self) -> None:
+        self._waiting = set()
+        self._stop()
+        for dialog in (*self._window.findChildren(PairingDialog), *self._window.findChildren(InboxDialog)):
+            dialog.close()
+        if self._shelf.recognizer:
+            self._timer.start()
+        else:
+            self._timer.stop()
+
+    def _look(self) -> None:
+        if not self._shelf.recognizer or self._shelf.in_study:
+            return
+        before, self._waiting = self._waiting, Inbox(self._shelf.recognizer.gallery.folder).ids()
+        if self._waiting != before:
+            self._enable()
+            for dialog in self._window.findChildren(InboxDialog):
+                dialog.reload()
+        if self._waiting - before:
+            self._status.say(f"{counted(len(self._waiting), 'photo')} from phones in the inbox. See the Share menu.")
+
+    def _enable(self) -> None:
+        notes = ("on" if self.server else "", f"{len(self._waiting):,}" if self._waiting else "")
+        for action, title, note in zip((self._actions.serve, self._actions.inbox), self._titles, notes, strict=True):
+            action.setEnabled(self._shelf.recognizer is not None and not self._shelf.in_study)
+            action.setText(title.replace("…", f" ({note})…") if note else title)

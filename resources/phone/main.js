@@ -1,0 +1,198 @@
+// The page: from a photo to a name in the owner's inbox.
+
+import { $, notify } from "./dom.js";
+import { paintSquare } from "./drawing.js";
+import { Examination } from "./examination.js";
+import { ask, insist, link } from "./link.js";
+import { Names } from "./names.js";
+import { Stage } from "./stage.js";
+import { Tools } from "./tools.js";
+
+const CROWDED = 130; // screen pixels; a model with points that is smaller than this is zoomed to
+let gallery, exam, names, tools, reframe;
+
+const stage = new Stage({
+  dragged: edit => exam.drag(edit),
+  dropped: edit => exam.edit(edit),
+  chose: part => tools.choose(part),
+  tapped(x, y, onHandle) {
+    if (onHandle && tools.tap === "point" && !exam.state.is_default) return;
+    reframe = true;
+    exam.change(tools.tap, { x, y });
+  },
+});
+
+const view = {
+  busy: busy => $("answer").setAttribute("aria-busy", busy),
+  failed: error => (error.status === 410 ? greet("That photo has expired", "Take or choose it again.") : notify(error.message)),
+  ranked(state) {
+    const [leader] = state.candidates;
+    headline(state.headline, state.advice, state.decision);
+    $("stranger").textContent = leader && !gallery.grades.length ? `${gallery.words.none}: ${state.none_chance}` : "";
+    names.rank(state.candidates);
+    $("leader").firstChild.textContent = leader ? `Confirm ${leader.label}` : "Give it a name";
+    $("leader").onclick = leader ? () => compare(leader) : browse;
+  },
+  shaped(answer, drag) {
+    stage.show(answer, drag);
+    if (!drag) tools.show(answer.figure);
+  },
+  settled(state) {
+    Object.assign(stage, { marks: state.marks, part: exam.part });
+    view.shaped(state);
+    $("undo").disabled = !state.can_undo;
+    const { handles, bounds } = state.figure;
+    const crowded = handles.some(handle => handle.role === "point") && bounds[2] * stage.view.scale < CROWDED;
+    if (reframe && crowded && !state.is_default) stage.showModel();
+    reframe = false;
+  },
+};
+
+function headline(text, advice, tone = "") {
+  $("headline").textContent = text;
+  $("headline").dataset.tone = tone;
+  $("advice").textContent = advice;
+}
+
+/** Ends whatever is open, and shows the first screen. */
+function greet(title, text, isSent = false) {
+  exam?.close();
+  names?.close();
+  exam = names = null;
+  delete sessionStorage.examination;
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  showPhoto(null);
+  notify();
+  const { thing, model } = gallery.words;
+  $("greeting").textContent = title ?? (gallery.grades.length ? "How good is this page?" : `Which ${thing} is it?`);
+  $("lead").textContent = text ?? `The machine draws what it sees. Correct its ${model} with a finger, and watch the answer change.`;
+  $("work").hidden = true;
+  $("tick").hidden = !isSent;
+  $("logo").hidden = isSent;
+  $("start").hidden = $("pickers").hidden = false;
+}
+
+/** Says whether this browser can show it. */
+async function showPhoto(blob) {
+  const photo = $("photo");
+  URL.revokeObjectURL(photo.src);
+  photo.hidden = true;
+  if (!blob) return photo.removeAttribute("src");
+  photo.src = URL.createObjectURL(blob);
+  photo.hidden = await photo.decode().then(() => false, () => true);
+  return !photo.hidden;
+}
+
+function enable(enabled) {
+  for (const id of ["refit", "zoom", "browse", "leader"]) $(id).disabled = !enabled;
+  $("undo").disabled = true;
+  $("tools").hidden = !enabled;
+  view.busy(!enabled);
+}
+
+/** With no `file`, it takes up the examination of this name after a reload. */
+async function examine(file, name) {
+  if (file?.size > gallery.photo_bytes) return greet("That photo is too large", `The limit is ${gallery.photo_bytes / 1e6} MB.`);
+  if (file && !(await file.slice(0, 1).arrayBuffer().catch(() => null))) return greet("That cannot be read", "Choose another photo.");
+  const own = (exam = new Examination(view, file, name)), photo = $("photo");
+  names = new Names(exam, gallery, compare);
+  tools = new Tools(exam, stage, gallery);
+  sessionStorage.examination = exam.name;
+  $("start").hidden = true;
+  $("work").hidden = false;
+  $("stranger").textContent = "";
+  $("leader").firstChild.textContent = "Confirm";
+  headline("Looking…", "");
+  enable(false);
+  stage.open([1, 1]);
+  try {
+    const showing = showPhoto(file).then(shown => shown && own === exam && stage.open([photo.naturalWidth, photo.naturalHeight]));
+    const [state] = await Promise.all([own.open(Boolean(file)), showing]);
+    // Not every browser can show HEIC or TIFF, or agrees on which way is up.
+    if (photo.hidden || `${[photo.naturalWidth, photo.naturalHeight]}` !== `${state.size}`) {
+      const copy = await own.get("/photo");
+      if (own === exam) await showPhoto(copy);
+    }
+    if (own !== exam) return;
+    if (state.sent) return thank(state.sent);
+    stage.open(state.size);
+    enable(true);
+    reframe = true;
+    view.ranked(state);
+    view.settled(state);
+  } catch (error) {
+    if (own !== exam) return;
+    if (error.status === 410) view.failed(error);
+    else greet("That did not work", error.message);
+  }
+}
+
+function browse() {
+  $("names").showModal();
+  names.browse().catch(error => notify(error.message));
+}
+
+function compare(choice) {
+  const { size, figure: { bounds: [x, y, width, height] } } = exam.state;
+  const side = Math.min(1.15 * Math.max(width, height), ...size);
+  const centre = [x + width / 2, y + height / 2].map((at, axis) => Math.min(Math.max(at, side / 2), size[axis] - side / 2));
+  paintSquare($("own"), $("photo"), size, centre, side);
+  $("name").textContent = choice.label;
+  $("detail").textContent = [choice.scientific_name, choice.chance].filter(Boolean).join(" · ");
+  $("refusal").textContent = "";
+  Object.assign($("send"), { textContent: "Send to the gallery", disabled: false, onclick: () => send(choice.label) });
+  $("compare").showModal();
+  names.compare(choice).catch(error => ($("refusal").textContent = error.message));
+}
+
+async function send(label) {
+  const own = exam;
+  Object.assign($("send"), { textContent: "Sending…", disabled: true });
+  sessionStorage.author = $("author").value;
+  try {
+    const receipt = await own.confirm(label, $("author").value);
+    if (own === exam) thank(receipt.label);
+  } catch (error) {
+    Object.assign($("send"), { textContent: "Send to the gallery", disabled: false });
+    $("refusal").textContent = error.message;
+  }
+}
+
+function thank(label) {
+  greet(`Sent as ${label}`, "Thank you. It waits in the inbox until the gallery’s owner accepts it.", true);
+}
+
+link.onTrouble = refusal => {
+  $("refusal").textContent = refusal?.message ?? "";
+  if (gallery) notify(refusal?.message, true);
+  else if (refusal?.status === 401) {
+    $("greeting").textContent = "Scan the code";
+    $("lead").textContent = "It is in CAVIAR on the computer, and is new each time sharing starts.";
+  } else $("lead").textContent = refusal?.message ?? "";
+};
+
+for (const [button, input] of [[$("take"), $("camera")], [$("choose"), $("file")]]) {
+  button.onclick = () => input.click();
+  input.onchange = () => {
+    const [file] = input.files;
+    input.value = "";
+    if (file) examine(file);
+  };
+}
+for (const close of document.querySelectorAll(".close")) close.onclick = () => close.closest("dialog").close();
+$("leave").onclick = () => greet();
+$("none").onclick = () => greet("Nothing was sent", "The computer has forgotten your photo.");
+$("undo").onclick = () => exam.change("undo");
+$("refit").onclick = () => exam.change("refit");
+$("zoom").onclick = () => stage.toggleZoom();
+$("browse").onclick = browse;
+$("search").oninput = () => names.list();
+$("author").value = sessionStorage.author ?? "";
+
+gallery = await insist(() => ask("GET", "gallery"));
+document.title = `${gallery.title} – CAVIAR`;
+$("gallery").textContent = gallery.title;
+$("none").textContent = gallery.words.none;
+stage.veiled = gallery.takes_marks;
+if (sessionStorage.examination) examine(null, sessionStorage.examination);
+else greet();

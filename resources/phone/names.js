@@ -1,0 +1,131 @@
+// The candidates' cards, the list of all names, and the pictures that go with them.
+
+import { $, html } from "./dom.js";
+import { ask, insist } from "./link.js";
+
+const LISTED = 60, LOADING_AT_ONCE = 2, LINGER_MS = 150;
+const folded = text => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/[\s_]+/g, " ").trim();
+
+export class Names {
+  #cards = new Map();
+  #references = new Map();
+  #pictures = new Map();
+  #loaders = new WeakMap();
+  #inView = new Set();
+  #loading = 0;
+  #watcher = new IntersectionObserver(entries => {
+    for (const { target, isIntersecting } of entries) this.#inView[isIntersecting ? "add" : "delete"](target);
+    setTimeout(() => this.#loadNext(), this.#pictures.size ? LINGER_MS : 0);
+  });
+
+  constructor(exam, gallery, choose) {
+    Object.assign(this, { exam, gallery, choose, candidates: [], labels: [] });
+    $("cards").replaceChildren();
+  }
+
+  close() {
+    this.#watcher.disconnect();
+    this.#inView.clear();
+    for (const address of this.#pictures.values()) address.then(URL.revokeObjectURL, () => {});
+  }
+
+  /** A card keeps its element, and slides to its new place. */
+  rank(candidates) {
+    this.candidates = candidates;
+    const before = new Map([...$("cards").children].map(card => [card, card.offsetLeft]));
+    const cards = candidates.map(candidate => {
+      if (!this.#cards.has(candidate.label_id)) this.#cards.set(candidate.label_id, this.#button("card", candidate));
+      const card = this.#cards.get(candidate.label_id);
+      card.querySelector(".chance").textContent = candidate.chance;
+      return card;
+    });
+    if (cards.length === before.size && cards.every((card, place) => card === $("cards").children[place])) return;
+    $("cards").replaceChildren(...cards);
+    $("cards").scrollLeft = 0;
+    if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+    for (const card of cards.filter(card => before.has(card))) {
+      const translate = [`${before.get(card) - card.offsetLeft}px`, "0"];
+      card.animate({ translate }, { duration: 180, easing: "ease-out" });
+    }
+  }
+
+  async browse() {
+    $("search").value = "";
+    this.list();
+    const labels = await insist(() => ask("GET", "labels"), () => $("names").open);
+    const grades = this.gallery.grades.filter(name => !labels.some(label => label.name === name));
+    this.labels = [...labels, ...grades.map(name => ({ name }))].map(({ id, name, scientific_name }) => (
+      { label: name, label_id: id, scientific_name }
+    ));
+    this.list();
+  }
+
+  /** The ranked names that match, and then the unranked. What was typed is offered as a new name. */
+  list(most = LISTED) {
+    const typed = $("search").value.trim(), wanted = folded(typed);
+    const ranked = new Set(this.candidates.map(each => each.label_id));
+    const found = [...this.candidates, ...this.labels.filter(each => !ranked.has(each.label_id))].filter(each => {
+      each.words ??= folded(`${each.label} ${each.scientific_name ?? ""}`);
+      return wanted.split(" ").every(word => each.words.includes(word));
+    });
+    const entries = found.slice(0, most).map(each => this.#button("entry", each));
+    if (typed && !this.gallery.grades.length && !found.some(each => each.label.toLowerCase() === typed.toLowerCase())) {
+      const fresh = { label: typed, scientific_name: `A new ${this.gallery.words.label}` };
+      entries.splice(3, 0, this.#button("entry new", fresh));
+    }
+    $("list").replaceChildren(...entries);
+    $("list").onscroll = ({ target }) => {
+      if (found.length > most && target.scrollTop + 2 * target.clientHeight > target.scrollHeight) this.list(most + LISTED);
+    };
+  }
+
+  async compare({ label_id }) {
+    const own = $("own").parentElement, turn = (this.compared = {});
+    $("pictures").replaceChildren(own);
+    const ids = label_id ? await this.#referencesOf(label_id) : [];
+    if (turn === this.compared) $("pictures").append(...ids.slice(0, 5).map(id => this.#thumbnail(async () => id)));
+  }
+
+  #button(className, choice) {
+    const { label, label_id, scientific_name, chance } = choice;
+    const picture = this.#thumbnail(async () => label_id && (await this.#referencesOf(label_id))[0]);
+    const words = html("span", "words", html("b", "", label), html("i", "", scientific_name ?? ""));
+    const button = html("button", className, picture, words, html("span", "chance", chance ?? ""));
+    button.onclick = () => this.choose(this.candidates.find(each => label_id && each.label_id === label_id) ?? choice);
+    return button;
+  }
+
+  /** It is loaded only once it has stayed in view, so that a drag or a fling asks for few. */
+  #thumbnail(findReference) {
+    const frame = html("span", "thumbnail");
+    this.#loaders.set(frame, async () => {
+      const id = await findReference();
+      const load = async () => URL.createObjectURL(await insist(() => ask("GET", `thumbnails/${id}`), () => frame.isConnected));
+      if (id) frame.append(Object.assign(new Image(), { alt: "", src: await remembered(this.#pictures, id, load) }));
+    });
+    this.#watcher.observe(frame);
+    return frame;
+  }
+
+  async #loadNext() {
+    const [frame] = this.#inView;
+    if (!frame || this.#loading >= LOADING_AT_ONCE) return;
+    this.#inView.delete(frame);
+    this.#watcher.unobserve(frame);
+    this.#loading++;
+    this.#loadNext();
+    await this.#loaders.get(frame)().catch(() => {}); // A name can be chosen without its picture.
+    this.#loading--;
+    this.#loadNext();
+  }
+
+  #referencesOf(labelId) {
+    return remembered(this.#references, labelId, () => this.exam.get(`/references/${encodeURIComponent(labelId)}`));
+  }
+}
+
+function remembered(cache, key, load) {
+  if (!cache.has(key)) cache.set(key, load());
+  cache.get(key).catch(() => cache.delete(key));
+  return cache.get(key);
+}

@@ -1,0 +1,165 @@
+import shutil
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect, sync_playwright
+
+from caviar_app.recognition.inbox import Inbox
+from caviar_app.server import limits
+from tests.conftest import unavailable
+from tests.server.phone import Phone, launch_chromium
+from tests.support import BLUE_ONE, drawn
+
+expect.set_options(timeout=60_000)
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not shutil.which("chromium"):
+        unavailable("Chromium is not on the PATH.")
+    with sync_playwright() as playwright:
+        yield launch_chromium(playwright)
+
+
+@pytest.fixture
+def scan(browser):
+    phones = []
+    yield lambda link, **options: phones.append(Phone(browser, link, **options)) or phones[-1]
+    for phone in phones:
+        own = "/".join(phone.page.url.split("/")[:3])
+        phone.context.close()
+        assert not phone.errors
+        assert all(request.url.removeprefix("blob:").startswith(own) for request in phone.requests)
+
+
+def shifted(point, right, down):
+    return point[0] + right, point[1] + down
+
+
+def test_a_finger_changes_the_answer_and_a_name_reaches_the_inbox(scan, server, practice, exercises, tmp_path):
+    practice.enroll(drawn("Coral cup", 2), MARKUP)
+    phone = scan(server.link)
+    page = phone.page
+    (tmp_path / "notes.jpg").write_text("No picture")
+    phone.choose(tmp_path / "notes.jpg")
+    expect(page.locator("#lead")).to_contain_text("is not a picture")
+    assert "token" not in page.url
+
+    phone.examine(exercises[1])
+    assert phone.cards[0] == "Amber sunwheel"
+    assert MARKUP in phone.cards
+    phone.slide(phone.handle("outer"), shifted(phone.handle("outer"), -40, 0))
+    phone.wait()
+    phone.slide(phone.handle("centre"), phone.on_photo(*BLUE_ONE), lift=False)
+    expect(page.locator(".card b").first).to_have_text("Blue starling")  # with the finger still down
+    phone.touch("End")
+    page.tap("#undo")
+    expect(page.locator(".card b").first).not_to_have_text("Blue starling")
+    phone.tap(phone.on_photo(*BLUE_ONE))
+    assert phone.cards[0] == "Blue starling"
+    petals = int(page.inner_text("#controls span span").split()[1])
+    for _ in range(2):
+        page.get_by_label("More petals").tap()
+
+    width = phone.box("#photo")["width"]
+    phone.touch("Start", (150, 200), (200, 200))
+    phone.touch("Move", (125, 200), (225, 200))
+    phone.touch("End")
+    assert phone.box("#photo")["width"] == pytest.approx(2 * width, rel=0.02)
+
+    page.tap("#browse")
+    page.fill("#search", "ONERROR")
+    expect(page.locator(".entry b")).to_have_text([MARKUP, "ONERROR"])
+    page.locator(".entry").first.tap()
+    expect(page.locator("#pictures img")).to_have_count(1)
+    page.fill("#author", "Visitor 1")
+    page.tap("#send")
+    expect(page.locator("#greeting")).to_have_text(f"Sent as {MARKUP}")
+    [item] = Inbox(practice.gallery.folder).items()
+    model = item.work["model"]
+    assert (item.label, item.author, model["petals"]) == (MARKUP, "Visitor 1", petals + 2)
+    assert (model["x"], model["y"]) == pytest.approx(BLUE_ONE, abs=40)
+    assert phone.uploads == 2  # the notes, and the photo
+    assert not any(request.url.endswith("/photo") for request in phone.requests)
+
+
+def test_work_survives_a_dropped_connection_an_expiry_and_a_reload(
+    scan, server, practice_folder, tmp_path, monkeypatch
+):
+    exif = Image.Exif()
+    exif[0x0112] = 6  # as a phone that is held upright saves it
+    Image.fromarray(drawn("Coral cup", 1)[20:180]).save(tmp_path / "photo.jpg", exif=exif)
+    phone = scan(server.link)
+    page = phone.page
+
+    def lose_the_answer(route):
+        route.fetch()
+        route.abort()
+
+    page.route("**/examinations/*", lose_the_answer, times=1)
+    phone.examine(tmp_path / "photo.jpg")
+    assert phone.box("#photo")["width"] / phone.box("#photo")["height"] == pytest.approx(160 / 200)
+    start, outline = phone.handle("centre"), phone.middle(".outline")
+    phone.context.set_offline(True)
+    phone.slide(start, shifted(start, 30, -20))
+    assert phone.middle(".outline") == pytest.approx(shifted(outline, 30, -20), abs=1)
+    expect(page.locator("#notice")).to_contain_text("No connection")
+    phone.context.set_offline(False)
+    phone.wait()
+    assert (phone.uploads, page.is_hidden("#notice")) == (1, True)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(limits, "IDLE_SECONDS", 0)
+        server._companion.visits.expire()
+    page.get_by_label("More petals").tap()
+    phone.wait()
+    petals = page.inner_text("#controls")
+    page.reload()
+    page.wait_for_selector("#leader:enabled")
+    phone.wait()
+    assert phone.handle("centre") == pytest.approx(shifted(start, 30, -20), abs=1)
+    assert (phone.uploads, page.inner_text("#controls")) == (2, petals)
+
+    page.route("**/confirmation", lose_the_answer, times=1)
+    phone.confirm()
+    expect(page.locator("#greeting")).to_contain_text("Sent as")
+    assert sum(request.url.endswith("/confirmation") for request in phone.requests) == 2
+    assert len(Inbox(practice_folder).items()) == 1
+
+
+def test_a_faces_point_is_placed_under_a_lens_over_tls(scan, serve, faces_folder, face_exercises):
+    link = serve(faces_folder, address="127.0.0.2").link
+    phone = scan(link[:-1], ignore_https_errors=True)
+    expect(phone.page.locator("#greeting")).to_have_text("Scan the code")
+    phone.page.goto(link)
+    phone.examine(face_exercises[0])
+    pupil, other = phone.handle("0"), phone.handle("1")
+    phone.slide(pupil, shifted(pupil, 9, 0), lift=False)
+    assert phone.page.is_visible("#lens")
+    phone.touch("End")
+    phone.wait()
+    assert (*phone.handle("0"), *phone.handle("1")) == pytest.approx((*shifted(pupil, 9, 0), *other), abs=0.5)
+    phone.confirm()
+    expect(phone.page.locator("#greeting")).to_have_text("Sent as Drawn person C")
+
+
+def test_a_defect_is_renamed_and_removed_on_a_scan_that_browsers_cannot_show(
+    scan, serve, pages_folder, page_exercises, tmp_path
+):
+    original = Image.open(page_exercises[3])
+    original.save(tmp_path / "scan.tif", dpi=original.info["dpi"])
+    phone = scan(serve(pages_folder).link)
+    phone.examine(tmp_path / "scan.tif")
+    assert phone.page.is_visible("#photo")
+    phone.tap(phone.middle(".part"))
+    expect(phone.page.locator(".handle")).to_have_count(5)
+    phone.page.select_option("#kind", "spot")
+    expect(phone.page.locator("#figure text")).to_have_text(["spot"])
+    phone.page.tap("#remove")
+    phone.wait()
+    phone.page.select_option("#kind", "mottle")
+    phone.confirm()
+    expect(phone.page.locator("#greeting")).to_contain_text("Sent as")
+    model = Inbox(pages_folder).items()[0].work["model"]
+    assert [[each["kind"] for each in model[key]] for key in ("defects", "dismissed")] == [["mottle"], ["spot"]]
