@@ -8,14 +8,20 @@ from caviar_app.cli.terminal import tell
 from caviar_app.errors import CaviarError
 
 
-def launch(gallery: Path | None) -> int:
-    if desktop.display_is_named():
-        if missing := desktop.missing_libraries():
-            raise CaviarError(desktop.advice(missing))
-        if desktop.display_answers():
-            from caviar_app.gui.application import run_window
+def has_display() -> bool:
+    """Raises CaviarError where there is one, but Qt lacks the libraries to use it."""
+    if not desktop.display_is_named():
+        return False
+    if missing := desktop.missing_libraries():
+        raise CaviarError(desktop.advice(missing))
+    return desktop.display_answers()
 
-            return run_window(gallery)
+
+def launch(gallery: Path | None) -> int:
+    if has_display():
+        from caviar_app.gui.application import run_window
+
+        return run_window(gallery)
     if gallery:
         raise CaviarError("There is no display, so the window cannot open. Use `caviar identify GALLERY PICTURE...`.")
     tell("There is no display, so the window cannot open. Here are the drawn practice pictures instead.")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from statistics import mean, median
 
+from caviar_app.evaluation.papers import FLOWERS, WHO
 from caviar_app.evaluation.statistics import Share
 from caviar_app.evaluation.study import SITTINGS, Answer
 from caviar_app.report import Report, Section, counted, percent
@@ -12,9 +13,10 @@ PAPER = Section(
     "102 species and six people. 52% of pictures were confirmed at once, and 90% within three adjustments.",
     table=[
         ["Who", "Right", "A picture"],
-        ["Machine alone", "32%", ""],
-        ["Person alone", "93%", "26 s"],
-        ["Together", "93%", "12 s"],
+        *(
+            [who, f"{right:.0%}", f"{seconds:g} s" if seconds else ""]
+            for who, (right, seconds) in zip(WHO, FLOWERS.results, strict=True)
+        ),
     ],
 )
 

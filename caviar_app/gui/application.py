@@ -1,4 +1,4 @@
-"""Starting Qt and the window."""
+"""Starting Qt, and the window or the booth."""
 
 import signal
 import sys
@@ -6,18 +6,34 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
+from caviar_app.evaluation.showcase import Showcase
 from caviar_app.gui import theme
+from caviar_app.gui.booth.window import Booth
+from caviar_app.gui.camera.feed import Source
 from caviar_app.gui.main_window import MainWindow
 
 
 def run_window(gallery: Path | None) -> int:
-    application = QApplication(["caviar"])
-    application.setApplicationName("CAVIAR")
-    theme.dress(application)
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt would otherwise swallow Ctrl+C. The gallery survives a kill.
+    application = _started()
     window = MainWindow()
-    sys.excepthook = lambda kind, error, trace: window.show_error(error)
+    sys.excepthook = lambda kind, error, trace: (window.booth.booth or window).show_error(error)
     window.show()
     if gallery:
         window.opener.open(gallery)
     return application.exec()
+
+
+def run_booth(showcase: Showcase, camera: Source | None, idle_seconds: float) -> int:
+    application = _started()
+    booth = Booth(showcase, camera, idle_seconds)
+    sys.excepthook = lambda kind, error, trace: booth.show_error(error)
+    booth.showFullScreen()
+    return application.exec()
+
+
+def _started() -> QApplication:
+    application = QApplication(["caviar"])
+    application.setApplicationName("CAVIAR")
+    theme.dress(application)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt would otherwise swallow Ctrl+C. The gallery survives a kill.
+    return application

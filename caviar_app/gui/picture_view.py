@@ -28,12 +28,12 @@ from caviar_app.gui.tasks import Tasks
 from caviar_app.gui.widgets import to_pixmap
 from caviar_app.pictures import Box, Picture
 
-_MARGIN = 18
 _CLOSEST = 24.0  # screen pixels to one of the picture's
 
 
 class PictureView(QWidget):
     view_moved = Signal()
+    margin = 18
 
     def __init__(self, tasks: Tasks, name: str) -> None:
         super().__init__()
@@ -57,7 +57,7 @@ class PictureView(QWidget):
         if picture is not self.picture:
             self.picture, self._wants_detail = picture, False
             self._pixmap = self._preview = to_pixmap(picture.preview) if picture else QPixmap()
-            self._layer = None
+            self._layer, self._backdrop = None, (None, QPixmap())
             self.fit()
         self.update()
 
@@ -127,6 +127,9 @@ class PictureView(QWidget):
         size = QSizeF(self.picture.width, self.picture.height) if self.picture else QSizeF(0, 0)
         return QRectF(self._origin, size * self.zoom)
 
+    def paint_stage(self, painter: QPainter) -> None:
+        """For a subclass that wants more than a plain colour behind the picture."""
+
     def paint_model(self, painter: QPainter, path: QPainterPath) -> None:
         painter.strokePath(path, QPen(QColor(12, 16, 14, 130), 4))
         painter.strokePath(path, QPen(QColor("white"), 1.8))
@@ -188,7 +191,7 @@ class PictureView(QWidget):
         self.view_moved.emit()
 
     def _fitting_zoom(self, picture: Picture) -> float:
-        return min((self.width() - 2 * _MARGIN) / picture.width, (self.height() - 2 * _MARGIN) / picture.height)
+        return min((self.width() - 2 * self.margin) / picture.width, (self.height() - 2 * self.margin) / picture.height)
 
     def _sharpen(self, picture: Picture, pixels: np.ndarray) -> None:
         if picture is self.picture:
@@ -211,8 +214,9 @@ class PictureView(QWidget):
             backdrop = QPixmap(self.size() * ratio)
             backdrop.setDevicePixelRatio(ratio)
             backdrop.fill(QColor(theme.colours().stage))
-            if self.picture:
-                with QPainter(backdrop) as painter:
+            with QPainter(backdrop) as painter:
+                self.paint_stage(painter)
+                if self.picture:
                     sharp = (
                         self._pixmap.width() > self._preview.width() and target.width() * ratio > self._preview.width()
                     )

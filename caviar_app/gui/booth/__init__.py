@@ -1,0 +1,1 @@
+"""The demo booth: a full-screen front end for strangers."""

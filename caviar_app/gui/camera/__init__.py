@@ -1,0 +1,1 @@
+"""A camera, for the window and the booth."""

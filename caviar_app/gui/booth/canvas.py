@@ -1,0 +1,170 @@
+"""The window's canvas, made for fingers: large handles, a long reach, and a picture that cannot be lost."""
+
+from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen, QPixmap, QWheelEvent
+
+from caviar_app.domains import Handle, Itemised, Part
+from caviar_app.gui import overlays
+from caviar_app.gui.booth import look
+from caviar_app.gui.booth.look import COLOURS, GOLD
+from caviar_app.gui.canvas import Canvas
+from caviar_app.gui.desk import Desk
+from caviar_app.gui.tasks import Tasks
+from caviar_app.gui.widgets import draw_rounded, to_pixmap
+from caviar_app.pictures import Box
+
+# In the pixels of a 1920 x 1080 screen.
+REACH, _WOBBLE, _CORNER = 52, 16, 28
+_ENLARGED = 2.5  # times the window's handles
+_GLOW = 7  # pixels across, for the wash of the picture's colours behind it
+_FILL = 0.8  # of the view, for a model that is looked at closely
+
+
+class TouchCanvas(Canvas):
+    """Qt turns the first finger on a widget into the mouse, so touch takes the same road."""
+
+    touched = Signal()
+    margin = 0
+
+    def __init__(self, desk: Desk, tasks: Tasks) -> None:
+        super().__init__(desk, tasks)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setMouseTracking(False)
+        self.unit = 1.0
+        self.clear()
+
+    def clear(self) -> None:
+        self.editable = self.shows_handles = self.is_close = False
+        self.caption = ""
+        self.finger: tuple[float, float] | None = None
+        self.meant: Box | None = None  # the thing that a question is about, where that is not plain
+        self.seen: QPixmap | None = None  # what the machine sees
+        self.part = None
+        self._pressed_at: QPointF | None = None
+        self.let_go()
+        self.show_model(None)
+        self.show_picture(None)
+
+    def look_closely(self, closely: bool) -> None:
+        self.is_close = closely
+        self.fit()
+        if closely and self.model:
+            bounds = self.model.bounds()
+            zoom = _FILL * min(self.width() / bounds.width, self.height() / bounds.height)
+            self.look_at(bounds.centre, min(max(zoom, 1.3 * self.zoom), 8 * self.zoom))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.touched.emit()
+        if self.editable and event.button() == Qt.MouseButton.LeftButton:
+            self.let_go()  # of a finger whose lifting never arrived
+            self._pressed_at = event.position()
+            super().mousePressEvent(event)
+            self._panning_from = None
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        """A finger rolls as it taps, so a drag starts later than a mouse's."""
+        if self._pressed_at is None or QLineF(self._pressed_at, event.position()).length() > _WOBBLE * self.unit:
+            self._pressed_at = None
+            if self.editable and self._press:
+                super().mouseMoveEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def handle_position(self, handle: Handle) -> QPointF:
+        point, room = self.to_view(handle.x, handle.y), look.inset(QRectF(self.rect()), 30 * self.unit)
+        return QPointF(min(max(point.x(), room.left()), room.right()), min(max(point.y(), room.top()), room.bottom()))
+
+    def paint_stage(self, painter: QPainter) -> None:
+        painter.fillRect(self.rect(), QColor(COLOURS.surface))
+        if self.picture:
+            wash = to_pixmap(self.picture.sample(self.picture.box, _GLOW, _GLOW))
+            painter.setOpacity(0.3)
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawPixmap(self.rect(), wash)
+            painter.setOpacity(1)
+
+    def paint_model(self, painter: QPainter, path: QPainterPath) -> None:
+        if self.takes_marks:
+            overlays.veil(painter, self.picture_rect(), path)
+        for colour, width in ((QColor(8, 13, 11, 110), 9), (QColor("white"), 4)):
+            painter.strokePath(path, QPen(colour, width * self.unit, j=Qt.PenJoinStyle.RoundJoin))
+        scale, handles = _ENLARGED * self.unit, self._handles() if self.shows_handles else []
+        held = self._press.handle.key if self._press and self._press.handle else None
+        held = self._chosen if self.hasFocus() and not held else held
+        painter.save()
+        painter.scale(scale, scale)
+        painter.setFont(look.font(10, True))
+        for part in self.model.parts() if isinstance(self.model, Itemised) else ():
+            if part.kinds:
+                box = self._part_rect(part)
+                overlays.part(
+                    painter, part.kind, QRectF(box.topLeft() / scale, box.size() / scale), part.key == self.part
+                )
+        work = self._desk.shown.exam.work if self._desk.shown else None
+        for mark in work.marks if work and work.awaits_point else ():
+            overlays.mark(painter, self.to_view(mark.x, mark.y) / scale, mark.inside)
+        for handle in handles:
+            point = self.handle_position(handle) / scale
+            if handle.role in ("turn", "slant"):
+                overlays.stalk(painter, self.handle_position(handles[0]) / scale, point)
+        for handle in handles:
+            self._paint_handle(painter, handle, self.handle_position(handle) / scale, handle.key == held, scale)
+        painter.restore()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        unit, whole = self.unit, QRectF(self.rect())
+        room = look.inset(whole, 22 * unit)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if self.picture and self.meant:
+                self._paint_pin(painter, self.meant, room)
+            if self.picture and self.finger:
+                for side, fill in ((104, QColor(255, 207, 92, 70)), (60, QColor(255, 207, 92, 215))):
+                    look.slab(painter, look.square(self.to_view(*self.finger), side * unit), side * unit / 2, fill)
+            if self.picture and self.seen:
+                self._paint_seen(painter, self.seen, room)
+            if self.caption:
+                look.chip(painter, QPointF(whole.center().x(), whole.bottom()), self.caption, 25 * unit, room)
+            corners = QPainterPath()
+            corners.addRect(look.inset(whole, -1))
+            corners.addRoundedRect(whole, _CORNER * unit, _CORNER * unit)
+            painter.fillPath(corners, QColor(COLOURS.page))
+
+    def _paint_handle(self, painter: QPainter, handle: Handle, point: QPointF, held: bool, scale: float) -> None:
+        overlays.handle(painter, handle, point, held)
+        if held and handle.role == "point" and self.picture and self.model:  # The finger hides the place itself.
+            painter.save()
+            painter.scale(0.6, 0.6)
+            view = QRect(0, 0, round(self.width() / scale / 0.6), round(self.height() / scale / 0.6))
+            overlays.magnifier(painter, self.picture, self.model, handle, point / 0.6, view)
+            painter.restore()
+
+    def _paint_pin(self, painter: QPainter, meant: Box, room: QRectF) -> None:
+        middle, unit = self.to_view(*meant.centre), self.unit
+        radius = 0.58 * max(meant.width, meant.height) * self.zoom
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.setPen(QPen(QColor(GOLD), 4 * unit, Qt.PenStyle.DashLine))
+        painter.drawEllipse(middle, radius, radius)
+        look.chip(painter, middle - QPointF(0, radius + 8 * unit), "This one", 24 * unit, room, GOLD)
+
+    def _paint_seen(self, painter: QPainter, seen: QPixmap, room: QRectF) -> None:
+        unit = self.unit
+        card = QRectF(room.x(), room.y(), 176 * unit, 208 * unit)
+        look.slab(painter, card, 20 * unit, QColor(8, 13, 11, 215))
+        draw_rounded(painter, seen, QRectF(card.x() + 8 * unit, card.y() + 8 * unit, 160 * unit, 160 * unit), 14 * unit)
+        words = card.adjusted(6 * unit, 170 * unit, -6 * unit, -4 * unit)
+        look.write(painter, words, "The machine sees", 18 * unit, align=look.CENTRE)
+
+    def _part_rect(self, part: Part) -> QRectF:
+        box = super()._part_rect(part)
+        return box | look.square(box.center(), REACH * self.unit)
+
+    def _handle_under(self, point: QPointF) -> Handle | None:
+        distances = {handle: QLineF(point, self.handle_position(handle)).length() for handle in self._handles()}
+        nearest = min(distances, key=lambda handle: distances[handle], default=None)
+        return nearest if nearest and distances[nearest] <= REACH * self.unit else super()._handle_under(point)

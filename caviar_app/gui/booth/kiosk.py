@@ -1,0 +1,93 @@
+"""A window that is left alone with strangers: it notices when they have gone, and cannot be closed by accident."""
+
+import math
+import time
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QKeyEvent, QShowEvent
+from PySide6.QtWidgets import QAbstractButton, QApplication
+
+from caviar_app.gui.booth.controls import Command
+from caviar_app.gui.booth.stage import Stage
+
+_TICK_MS = 33
+_WARNING = 10  # seconds before the reset
+_Type = QEvent.Type
+_SIGNS_OF_LIFE = (_Type.MouseButtonPress, _Type.MouseMove, _Type.TouchBegin, _Type.TouchUpdate, _Type.KeyPress)
+
+
+class Kiosk(Stage):
+    left = Signal()
+
+    def __init__(self, idle_seconds: float) -> None:
+        super().__init__()
+        self.setWindowTitle("CAVIAR booth")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setFocus()
+        self.idle_seconds, self.last_touched = idle_seconds, time.monotonic()
+        self._leaving = False
+        self._clock = QTimer(self, interval=_TICK_MS)
+        self._clock.timeout.connect(self._keep_time)
+        self._clock.start()
+
+    def reset(self) -> None: ...
+
+    def tick(self) -> None: ...
+
+    def shut_down(self) -> None: ...
+
+    def is_waiting_for_visitors(self) -> bool:
+        return False
+
+    def leave(self) -> None:
+        self._leaving = True
+        self.close()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        application = QApplication.instance()
+        if not (self._leaving or (isinstance(application, QApplication) and application.isSavingSession())):
+            event.ignore()
+        elif self._clock.isActive():
+            self._clock.stop()
+            self.shut_down()
+            self.shelf.hold(None)
+            self.tasks.close()
+            self.left.emit()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.windowHandle().installEventFilter(self)  # All input passes there, whichever widget it is for.
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in _SIGNS_OF_LIFE:
+            self.last_touched = time.monotonic()
+        elif event.type() == _Type.FocusOut and not self.emblem.isDown():
+            self.emblem.hold.stop()  # The key's release will go to another window.
+        return False
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.isAutoRepeat():
+            return
+        if event.key() == Qt.Key.Key_Escape:
+            self.emblem.hold.start()
+        elif event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            primary = [pill for pill in self.commands if pill.command.primary]
+            for button in [focused] if isinstance(focused := self.focusWidget(), QAbstractButton) else primary:
+                button.click()
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape and not event.isAutoRepeat():
+            self.emblem.hold.stop()
+
+    def _keep_time(self) -> None:
+        self.tick()
+        if self.is_waiting_for_visitors() or QApplication.activeModalWidget():
+            self.last_touched = time.monotonic()
+        remaining = self.idle_seconds - (time.monotonic() - self.last_touched)
+        is_near = 0 < remaining < min(_WARNING, self.idle_seconds / 2)
+        self.warn(
+            Command(f"Still there? Touch to stay: {math.ceil(remaining)}", lambda: None, primary=True)
+            if is_near
+            else None
+        )
+        if remaining <= 0:
+            self.reset()

@@ -1,0 +1,106 @@
+import cv2
+import numpy as np
+from PySide6.QtCore import QPointF
+from PySide6.QtTest import QTest
+
+from caviar_app.evaluation.showcase import Showcase
+from caviar_app.gui.booth.window import Booth
+from caviar_app.pictures import load_picture
+from tests.gui.person import Person
+
+
+def write_video(path, pictures, frames_each=5, size=(480, 360)):
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), 25, size)
+    for source in pictures:
+        frame = np.ascontiguousarray(
+            cv2.resize(load_picture(source).preview, size, interpolation=cv2.INTER_AREA)[..., ::-1]
+        )
+        for _ in range(frames_each):
+            writer.write(frame)
+    writer.release()
+    return path
+
+
+class Visitor(Person):
+    """Works the booth with real touch events."""
+
+    screen = None
+
+    def __init__(self, folder, camera=None, size=(960, 540), idle=60, samples=None):
+        self.window = self.booth = Booth(Showcase.of(folder, samples), camera, idle, seed=0)
+        self.desk, self.canvas = self.booth.desk, self.booth.canvas
+        Visitor.screen = Visitor.screen or QTest.createTouchDevice()
+        self.faults = []
+        self.booth.tasks.failed.connect(self.faults.append)
+        self.booth.resize(*size)
+        self.booth.show()
+        self.activate(self.booth)
+        self.wait()
+
+    def leave(self):
+        self.booth.leave()
+        self.booth.deleteLater()
+
+    @property
+    def headline(self):
+        return self.booth.words.headline
+
+    @property
+    def buttons(self):
+        booth = self.booth
+        return [pill for pill in (*booth.commands, *booth.tools, booth.corner) if pill.isVisible() and pill.isEnabled()]
+
+    @property
+    def offers(self):
+        return [pill.command.text for pill in self.buttons]
+
+    @property
+    def cards(self):
+        return [tile.card.label.name for tile in self.booth.board.tiles]
+
+    def touch(self, act, widget, point=None, finger=0):
+        """`act` is press, move or release."""
+        surface = self.booth.windowHandle()
+        position = widget.mapTo(self.booth, QPointF(widget.rect().center()) if point is None else point).toPoint()
+        sequence = QTest.touchEvent(surface, self.screen, False)
+        getattr(sequence, act)(finger, position, surface)
+        sequence.commit()
+
+    def tap(self, widget, point=None, wait=True):
+        assert widget.isVisible()
+        self.touch("press", widget, point)
+        self.touch("release", widget, point)
+        if wait:
+            self.wait()
+
+    def choose(self, words, wait=True):
+        self.tap(next(pill for pill in self.buttons if pill.command.text.startswith(words)), wait=wait)
+
+    def press(self, point):
+        self.touch("press", self.canvas, point)
+
+    def move(self, point):
+        self.touch("move", self.canvas, point)
+
+    def release(self, point):
+        self.touch("release", self.canvas, point)
+
+    def pick(self, name):
+        while name not in self.cards:
+            self.choose("More")
+        tile = self.booth.board.tiles[self.cards.index(name)]
+        self.wait_until(lambda: tile.geometry() == tile.slide.endValue())
+        self.tap(tile)
+
+    @property
+    def truth(self):
+        contest = self.booth.scene
+        return self.booth.programme.labels[contest.game.questions[contest.number].label_id].name
+
+    def play_a_game(self, answer=lambda visitor: visitor.truth):
+        self.choose("Beat")
+        while not self.booth.scoreboard.isVisible():
+            if self.booth.board.takes_answers and self.cards:
+                self.pick(answer(self))
+            else:
+                self.tap(self.booth.commands[0])
