@@ -59,6 +59,7 @@ class Showcase(Recognizer):
         super().__init__(gallery)
         self._left_out: WeakKeyDictionary[Picture, np.ndarray] = WeakKeyDictionary()
         self._rows: dict[str, int] = {}
+        self._arranged_at: int | None = None
         self.trains_on_demand = False  # It would train again each time that a picture was left out.
 
     @classmethod
@@ -76,13 +77,11 @@ class Showcase(Recognizer):
         """It stays as it is during a visit, whatever another program writes."""
         return self._memory
 
-    def keep_up(self) -> bool:
-        """Between visits, take in what was added to the gallery or erased from it. Returns whether there was any."""
-        if self._memory.revision == self.gallery.revision():
-            return False
-        self._memory = Memory(self.gallery, self.domain)
-        self.arrange(self._given_samples)
-        return True
+    def keep_up(self) -> None:
+        """Between visits, take in what was added to the gallery or erased from it."""
+        if self._arranged_at != self.gallery.revision():
+            self._memory = Memory(self.gallery, self.domain)
+            self.arrange(self._given_samples)
 
     def arrange(self, samples: list[Path], progress: Progress = silent) -> None:
         self._given_samples, memory = samples, self._memory
@@ -90,8 +89,13 @@ class Showcase(Recognizer):
         self.programme = Programme({}, {}, [], [], [], False, {})
         if not labels:
             raise CaviarError(f"The gallery {self.gallery.title} is empty, so the booth has nothing to show.")
-        covers = {id: self._covers(id) for id in tracked(list(labels), "Choosing pictures for the booth", progress)}
-        photos = [each for group in covers.values() for each in group if self._is_exhibit(each)]
+        covers = {each.id: self._covers(each) for each in tracked(memory.labels, "Preparing the booth", progress)}
+        # A name in dispute, or one that stops at the genus, is no right answer to hold a visitor to.
+        unsure = {each.id for dispute in self.gallery.disputes() for each in dispute}
+        unsure |= {each.id for label in memory.labels for each in covers.get(label.parent_id or "", ())}
+        photos = [
+            each for group in covers.values() for each in group if self._is_exhibit(each) and each.id not in unsure
+        ]
         corrections = [
             each
             for id in memory.corrections[-_MOST_CORRECTIONS:]
@@ -109,6 +113,7 @@ class Showcase(Recognizer):
             training.apply()
         drawn = [] if samples else self._drawn_samples(has_photos=bool(photos))
         self.programme = Programme(labels, covers, photos, corrections, samples or drawn, bool(drawn), twins)
+        self._arranged_at = memory.revision
 
     def picture_of(self, exhibit: Exhibit) -> Picture:
         if isinstance(exhibit, Path):
@@ -135,9 +140,10 @@ class Showcase(Recognizer):
     def _is_exhibit(self, reference: Reference) -> bool:
         return reference.origin != "machine" and self.gallery.pictures.has(reference.picture)
 
-    def _covers(self, label_id: str) -> list[Reference]:
-        references = self.gallery.references(label=label_id)
-        random.Random(label_id).shuffle(references)
+    def _covers(self, label: Label) -> list[Reference]:
+        references = self.gallery.references(label=label.id)
+        random.Random(label.name).shuffle(references)
+        references.sort(key=lambda each: each.picture.id != label.lead)
         return [*islice(filter(self._is_exhibit, references), _PHOTOS_A_LABEL)] or references[:1]
 
     def _drawn_samples(self, has_photos: bool) -> list[Path]:

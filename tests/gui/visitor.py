@@ -1,12 +1,14 @@
 import cv2
 import numpy as np
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
 from caviar_app.evaluation.showcase import Showcase
 from caviar_app.gui.booth.window import Booth
 from caviar_app.pictures import load_picture
 from tests.gui.person import Person
+
+_KEYS = [Qt.Key[f"Key_{name}"] for name in ("Space", "Return", "Escape", "Tab", "Left", "Delete")]
 
 
 def write_video(path, pictures, frames_each=5, size=(480, 360)):
@@ -30,7 +32,7 @@ class Visitor(Person):
         self.window = self.booth = Booth(Showcase.of(folder, samples), camera, idle, seed=0)
         self.desk, self.canvas = self.booth.desk, self.booth.canvas
         Visitor.screen = Visitor.screen or QTest.createTouchDevice()
-        self.faults = []
+        self.faults, self._fingers = [], {}
         self.booth.tasks.failed.connect(self.faults.append)
         self.booth.resize(*size)
         self.booth.show()
@@ -63,7 +65,13 @@ class Visitor(Person):
         surface = self.booth.windowHandle()
         position = widget.mapTo(self.booth, QPointF(widget.rect().center()) if point is None else point).toPoint()
         sequence = QTest.touchEvent(surface, self.screen, False)
+        for other, place in self._fingers.items():
+            if other != finger:
+                sequence.move(other, place, surface)
         getattr(sequence, act)(finger, position, surface)
+        self._fingers[finger] = position
+        if act == "release":
+            del self._fingers[finger]
         sequence.commit()
 
     def tap(self, widget, point=None, wait=True):
@@ -104,3 +112,43 @@ class Visitor(Person):
                 self.pick(answer(self))
             else:
                 self.tap(self.booth.commands[0])
+
+    def wander(self, chance, actions):
+        """Taps, drags and keys at random, often without waiting, and sometimes with a second finger down."""
+        booth, canvas = self.booth, self.canvas
+
+        def anywhere(widget):
+            return QPointF(chance.uniform(1, widget.width() - 2), chance.uniform(1, widget.height() - 2))
+
+        for _ in range(actions):
+            roll, handles = chance.random(), canvas.model.handles() if canvas.model else []
+            if booth.board.takes_answers and booth.board.tiles and roll < 0.55:
+                self.tap(chance.choice(booth.board.tiles), wait=False)
+            elif roll < 0.7 and (pills := [pill for pill in self.buttons if pill is not booth.corner]):
+                primary = [pill for pill in pills if pill.command.primary]
+                self.tap(chance.choice(primary if primary and chance.random() < 0.2 else pills), wait=False)
+            elif roll < 0.9 and canvas.isVisible():
+                start = canvas.handle_position(chance.choice(handles)) if handles and roll < 0.84 else anywhere(canvas)
+                end = anywhere(canvas) if chance.random() < 0.7 else start
+                self.press(start)
+                self.move((start + end) / 2)
+                self.move(end)
+                self.release(end)
+            elif roll < 0.93:
+                self.key(chance.choice(_KEYS), wait=False)
+            elif roll < 0.96:
+                first, second = anywhere(booth), anywhere(booth)
+                self.touch("press", booth, first)
+                self.touch("press", booth, second, finger=1)
+                self.touch("release", booth, first)
+                self.touch("release", booth, second, finger=1)
+            else:
+                self.tap(booth, anywhere(booth), wait=False)
+            self.wait() if chance.random() < 0.5 else self.pause(1)
+            assert booth.isVisible()
+            assert self.buttons, f"“{self.headline}” is a dead end."
+            assert not self.faults
+
+    def walk_away(self):
+        self.booth.last_touched -= self.booth.idle_seconds
+        self.wait_until(self.booth.is_waiting_for_visitors)

@@ -17,8 +17,7 @@ class Attract(Scene):
         self._sheet: ReplaySheet | None = None
         self._ticks = 0
         self.offer()
-        if self.programme.exhibits:
-            self._begin()
+        self._begin()
 
     def offer(self) -> None:
         booth, programme, words = self.booth, self.programme, self.words
@@ -65,15 +64,19 @@ class Attract(Scene):
             self.desk.move(frames[place].model)
         elif place == len(frames):
             self.desk.settle()
-        elif place > len(frames) + _AFTER * bool(frames) and self.programme.exhibits:
+        elif place > len(frames) + _AFTER * bool(frames):
+            self.booth.keep_up()
             self._begin()
 
     def _begin(self) -> None:
         booth, corrections = self.booth, self.programme.corrections
+        self._ticks = 0
+        if not self.programme.exhibits:
+            return
         was_real = self._sheet is not None and self._sheet.real
         real = len(corrections) >= (_ENOUGH_CORRECTIONS if was_real else 1)
         exhibit = booth.next_of(corrections if real else self.programme.exhibits)
-        self._sheet, self._ticks = ReplaySheet(booth.showcase, exhibit, real), 0
+        self._sheet = ReplaySheet(booth.showcase, exhibit, real)
         self.desk.lay_out([self._sheet])
 
     def _caption(self, sheet: ReplaySheet) -> str:

@@ -90,4 +90,5 @@ class Kiosk(Stage):
             else None
         )
         if remaining <= 0:
+            self.last_touched = time.monotonic()
             self.reset()

@@ -28,6 +28,7 @@ from caviar_app.recognition import Examination
 from caviar_app.recognition.sheet import Sheet
 
 T = TypeVar("T")
+_LOOK_AGAIN = 30  # seconds, for a camera that was missing
 
 
 class Booth(Kiosk):
@@ -47,14 +48,18 @@ class Booth(Kiosk):
         self.shelf.hold(showcase)
         self.scene = Scene(self)
         self._connect()
-        self.reset()
         self.look_for_camera()
+        self.reset()
 
     def reset(self) -> None:
         """For the next visitor."""
         self._go(Attract(self))
+        self.keep_up()
+
+    def keep_up(self) -> None:
+        """With the gallery, and with a camera that may have been plugged in."""
         self.tasks.run(self.showcase.keep_up, self._take_programme, self._stop_showing)
-        if self.camera_problem:
+        if self.camera_problem and time.monotonic() - self._looked_at > _LOOK_AGAIN:
             self.look_for_camera()
 
     def explore(self) -> None:
@@ -113,6 +118,7 @@ class Booth(Kiosk):
             if self.has_camera and isinstance(self.scene, Attract):
                 self.scene.offer()
 
+        self._looked_at = time.monotonic()
         if self.camera is not None:
             self.tasks.run(partial(check_camera, self.camera), answered, answered, lane="errands", key="camera")
 
@@ -158,7 +164,6 @@ class Booth(Kiosk):
             self._clear()
         is_home = isinstance(scene, Attract | OwnersPage)
         self.corner.present(None if is_home else Command("Start over", self.reset, "home"))
-        self.last_touched = time.monotonic()
         scene.enter()
         if is_home and self._saw_a_visitor:
             self._saw_a_visitor = False
