@@ -1,6 +1,5 @@
 import csv
 import gc
-import math
 import os
 import random
 import shutil
@@ -16,6 +15,7 @@ from PySide6.QtWidgets import QFileDialog, QLabel
 
 from caviar_app import Recognizer
 from caviar_app.cli import desktop, main
+from caviar_app.domains.flower.rose import Rose
 from caviar_app.evaluation.showcase import ExhibitSheet
 from caviar_app.gui import theme
 from caviar_app.gui.booth.canvas import REACH
@@ -74,10 +74,11 @@ def test_a_finger_takes_over_from_the_replay_and_holds_a_handle_from_afar(visit,
     assert visitor.canvas.picture is picture
     assert (visitor.handle("centre") - start).toTuple() == pytest.approx((-30, -20), abs=1)
 
+    visitor.desk.change(Rose(*picture.box.centre, picture.height / 4, picture.height / 6, petals=5))
+    visitor.wait()
     before, slant = visitor.canvas.model, visitor.handle("slant")
-    inward = visitor.handle("centre") - slant
-    beside = slant + inward / math.hypot(*inward.toTuple()) * 0.9 * REACH * visitor.booth.unit
-    visitor.drag(beside, beside + inward / 2)
+    beside = slant + QPointF(-0.9 * REACH * visitor.booth.unit, 0)
+    visitor.drag(beside, beside + (visitor.handle("centre") - slant) / 2)
     assert visitor.canvas.model.aspect < 0.8 * before.aspect
     visitor.choose("Undo")
     assert visitor.canvas.model == before

@@ -125,8 +125,7 @@ class Visitor(Person):
             if booth.board.takes_answers and booth.board.tiles and roll < 0.55:
                 self.tap(chance.choice(booth.board.tiles), wait=False)
             elif roll < 0.7 and (pills := [pill for pill in self.buttons if pill is not booth.corner]):
-                primary = [pill for pill in pills if pill.command.primary]
-                self.tap(chance.choice(primary if primary and chance.random() < 0.2 else pills), wait=False)
+                self.tap(chance.choice(pills), wait=False)
             elif roll < 0.9 and canvas.isVisible():
                 start = canvas.handle_position(chance.choice(handles)) if handles and roll < 0.84 else anywhere(canvas)
                 end = anywhere(canvas) if chance.random() < 0.7 else start

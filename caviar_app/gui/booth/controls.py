@@ -32,15 +32,15 @@ class Pill(QAbstractButton):
 
     def present(self, command: Command | None) -> None:
         """A press that began on other words does not end on these."""
-        if not command or command.text != self.command.text:
+        before, self.command = self.command, command or Command("", None)
+        if before._replace(act=None) != self.command._replace(act=None):
             self.setDown(False)
-        self.command = command or Command("", None)
-        self.setAccessibleName(self.command.text)
+            self.setAccessibleName(self.command.text)
+            self.update()
         if not self.command.act:
             self.clearFocus()  # Or Qt would hand it on, and the next Space would press another.
         self.setEnabled(self.command.act is not None)
         self.setVisible(command is not None)
-        self.update()
 
     def wanted_width(self, height: float) -> float:
         words = QFontMetricsF(look.font(0.31 * height, True)).horizontalAdvance(self.command.text)
