@@ -23,6 +23,10 @@ class GalleryReadOnlyError(GalleryError):
     """The gallery can be looked at, but not changed."""
 
 
+class PackError(CaviarError):
+    """A pack is refused."""
+
+
 class LabelConflictError(CaviarError):
     """The same thing in the same picture is already in the gallery under another name."""
 

@@ -1,9 +1,13 @@
 """Helpers that several test files share."""
 
 import hashlib
+import io
 import subprocess
 import sys
 from functools import cache
+
+from PIL import Image
+from PIL.ExifTags import GPS, IFD, Base
 
 from reference_galleries.flower_drawing import BY_NAME, portrait
 
@@ -23,3 +27,29 @@ def python(script, *arguments, **options):
     return subprocess.run(
         [sys.executable, "-c", script, *map(str, arguments)], capture_output=True, text=True, **options
     )
+
+
+def photo(species, seed, place=(51.5, -0.125), taken="2026:05:17 09:30:00"):
+    """A drawn flower as a camera would save it."""
+    exif, file = Image.Exif(), io.BytesIO()
+    exif.get_ifd(IFD.Exif)[Base.DateTimeOriginal] = taken
+    exif.get_ifd(IFD.GPSInfo).update(
+        {
+            GPS.GPSLatitudeRef: "NS"[place[0] < 0],
+            GPS.GPSLatitude: (abs(place[0]), 0, 0),
+            GPS.GPSLongitudeRef: "EW"[place[1] < 0],
+            GPS.GPSLongitude: (0, 60 * abs(place[1]), 0),
+        }
+    )
+    Image.fromarray(drawn(species, seed)).save(file, "JPEG", exif=exif)
+    return file.getvalue()
+
+
+def named(recognizer):
+    """Each live reference's picture and label."""
+    names = {label.id: label.name for label in recognizer.gallery.labels()}
+    return sorted((each.picture.id, names[each.label_id]) for each in recognizer.gallery.references())
+
+
+def of_label(recognizer, name):
+    return recognizer.gallery.references(label=recognizer.gallery.find_label(name).id)

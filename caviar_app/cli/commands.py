@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from caviar_app.cli import booth, export, serve
+from caviar_app.cli import booth, export, keeping, serve
 from caviar_app.cli.arguments import GalleryPath, require_ending, resolved
 from caviar_app.cli.terminal import plain, progress_bar, tell
 from caviar_app.errors import CaviarError
@@ -72,12 +72,15 @@ def enroll(
     folder: Annotated[Path, Argument(help="Pictures, in one subfolder a label.")],
     domain: Annotated[str | None, Option(help="For a new gallery. The default is flower.")] = None,
     features: Annotated[str | None, Option(help="For a new gallery: deep (the default) or classic.")] = None,
-    grades: Annotated[Path | None, Option(metavar="CSV", help="Take the labels from a table of file names.")] = None,
+    grades: Annotated[
+        Path | None, Option("--labels", "--grades", metavar="CSV", help="Take the labels from a table of file names.")
+    ] = None,
+    author: Annotated[str | None, Option(metavar="NAME", help="Whose labels these are, if not yours.")] = None,
     dpi: Dpi = None,
 ) -> None:
     """Add a folder of labelled pictures. The gallery is created if it is new."""
     from caviar_app.domains import load_domain
-    from caviar_app.gallery import is_gallery
+    from caviar_app.gallery import is_gallery, tidy_label
     from caviar_app.recognition import Recognizer
     from caviar_app.recognition.batches import enroll_all, enrolment_list
     from caviar_app.recognition.grades import graded_pictures
@@ -100,6 +103,7 @@ def enroll(
                     raise CaviarError(
                         f"{gallery} was made with --{setting} {actual}. For {asked}, start a new gallery."
                     )
+            recognizer.operator = tidy_label(author) if author else recognizer.operator
             outcome = enroll_all(recognizer, pictures, progress, dpi)
     outcome.problems += [(Path(), problem) for problem in problems]
     _finish(outcome)
@@ -237,6 +241,9 @@ def evaluate_gallery(
         (tell if as_json else print)(plain(f"The report is in {output}"))
 
 
+app.command("pack")(keeping.pack)
+app.command("merge")(keeping.merge)
+app.command("check")(keeping.check)
 app.command("export")(export.export)
 app.command("booth")(booth.booth)
 app.command("serve")(serve.serve)

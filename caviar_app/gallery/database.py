@@ -14,6 +14,7 @@ from caviar_app.files import write_atomically
 
 DATABASE = "gallery.sqlite"
 FORMAT = 2
+INCOMING = ".incoming"  # starts the name of a folder in which a pack is being merged
 _APPLICATION_ID = int.from_bytes(b"CAVI")
 _LOCK = ".writer.lock"
 _WAIT_SECONDS = 10
@@ -32,7 +33,7 @@ def create_database(folder: Path, settings: dict[str, str]) -> None:
                 raise GalleryError(f"{folder} is a gallery already.")
             database.executescript(
                 f"PRAGMA page_size = 16384; PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT};"
-                + Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
+                + _schema()
             )
             database.executemany("INSERT INTO settings VALUES (?, ?)", settings.items())
             database.commit()
@@ -65,6 +66,16 @@ def temporary_copy(database: sqlite3.Connection) -> sqlite3.Connection:
     database.backup(copy)
     copy.execute("PRAGMA trusted_schema = OFF")
     return copy
+
+
+def has_todays_tables(database: sqlite3.Connection) -> bool:
+    columns = (
+        "SELECT own.name, col.name, col.type, pk FROM sqlite_schema AS own, pragma_table_info(own.name) AS col"
+        " WHERE own.type = 'table' AND own.name NOT LIKE 'sqlite%' ORDER BY own.name, cid"
+    )
+    with closing(sqlite3.connect(":memory:")) as fresh:
+        fresh.executescript(_schema())
+        return database.execute(columns).fetchall() == fresh.execute(columns).fetchall()
 
 
 def format_of(database: sqlite3.Connection) -> int:
@@ -126,6 +137,10 @@ def read_only_error(folder: Path) -> GalleryError:
     return GalleryReadOnlyError(
         f"{folder} is read-only, so nothing can be saved there. Copy it to a folder of your own."
     )
+
+
+def _schema() -> str:
+    return Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
 
 
 def _full(folder: Path) -> GalleryError:

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from caviar_app.gallery.backups import BACKUPS
-from caviar_app.gallery.database import explained
+from caviar_app.gallery.database import INCOMING, explained
 from caviar_app.gallery.gallery import Gallery
 from caviar_app.gallery.records import Label, LogEntry
 
@@ -18,7 +18,7 @@ ERASED = "[erased]"
 _FREE_TEXT = ("notes", "remarks")
 _AMONG = "IN (SELECT value FROM json_each(?))"
 # These cannot be cleaned piece by piece, and hold nothing that people decided.
-_DELETED_WHOLE = (BACKUPS, "trips", ".incoming*")
+_DELETED_WHOLE = (BACKUPS, "trips", f"{INCOMING}*")
 
 
 def erasure_mark(id: str) -> str:

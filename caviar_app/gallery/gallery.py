@@ -1,9 +1,10 @@
 """Reading and writing a gallery's labels, references, features and log."""
 
 import json
+import shutil
 import sqlite3
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import astuple, replace
 from pathlib import Path
 from typing import Any, Self
@@ -14,12 +15,14 @@ from caviar_app.errors import GalleryError, GalleryReadOnlyError
 from caviar_app.gallery.backups import back_up
 from caviar_app.gallery.database import (
     FORMAT,
+    INCOMING,
     WriterLock,
     connect,
     create_database,
     damaged,
     explained,
     format_of,
+    has_todays_tables,
     is_gallery,
     temporary_copy,
 )
@@ -40,15 +43,17 @@ from caviar_app.gallery.taxonomy import Taxonomy
 from caviar_app.gallery.upgrades import upgrade
 from caviar_app.pictures import Picture
 
+ARRIVING = "arriving.txt"
 _SELECT_REFERENCES = """
     SELECT refs.id, label, automatic, model, guidance, origin, author, colours, replaces, created, occurrence,
         pictures.*
     FROM refs JOIN pictures ON pictures.id = picture
 """
 _IN_ORDER = "ORDER BY clock, refs.id"
-DISPUTED = """(picture, occurrence) IN (
+_SHARED = "picture IN (SELECT picture FROM refs GROUP BY picture HAVING count(*) > 1)"
+DISPUTED = f"""(picture, occurrence) IN (
     SELECT picture, occurrence FROM refs
-    WHERE live AND picture IN (SELECT picture FROM refs GROUP BY picture HAVING count(*) > 1)
+    WHERE live AND {_SHARED}
     GROUP BY picture, occurrence HAVING min(label) != max(label)
 )"""
 _NEXT_CLOCK = "(SELECT max(?, coalesce(max(clock), 0) + 1) FROM {})"
@@ -81,6 +86,9 @@ class Gallery:
             self._held: ExitStack | None = held.pop_all()
         self._new_files: list[str] = []
         self._unused_files: list[str] = []
+        for left in () if read_only else self.folder.glob(f"{INCOMING}*"):  # by a merge that was killed
+            self.take_out_arrivals(left)
+            shutil.rmtree(left, ignore_errors=True)
 
     @classmethod
     def create(cls, folder: Path, **settings: str) -> Self:
@@ -146,6 +154,10 @@ class Gallery:
         """References, live or not, by a condition in SQL."""
         return [*map(_reference, self.query(f"{_SELECT_REFERENCES} WHERE {condition} {_IN_ORDER}", *parameters))]
 
+    def lead_of(self, label_id: str) -> list[Reference]:
+        """The one that was chosen to be shown first, or none."""
+        return self.select("live AND label = ?1 AND picture = (SELECT lead FROM labels WHERE id = ?1)", label_id)[:1]
+
     def disputes(self) -> list[list[Reference]]:
         """Each thing in a picture that people have given different names, as its references."""
         groups: dict[tuple[str, str], list[Reference]] = {}
@@ -192,6 +204,24 @@ class Gallery:
                     summaries.append(Summary(*summary))
                     packed += vector
         return summaries, np.frombuffer(packed, "<f4").reshape(len(summaries), dimensions), missing
+
+    def vectors_of(self, reference_id: str) -> dict[str, np.ndarray]:
+        """By extractor."""
+        rows = self.query(
+            "SELECT extractor, vector FROM features JOIN refs ON number = reference WHERE id = ?", reference_id
+        )
+        return {extractor: np.frombuffer(vector, "<f4") for extractor, vector in rows}
+
+    def labels_by_reference(self) -> dict[str, str]:
+        return dict(self.query("SELECT id, label FROM refs WHERE live"))
+
+    def shared_pictures(self) -> dict[str, str]:
+        """The picture of each reference that is not alone in it."""
+        return dict(self.query(f"SELECT id, picture FROM refs WHERE live AND {_SHARED}"))
+
+    def vouched_for(self) -> set[str]:
+        """The references whose labels a person has looked at again, and stood by."""
+        return {id for (id,) in self.query("SELECT reference FROM log WHERE action IN ('vouch', 'endorse', 'decide')")}
 
     def lacks_starter_pictures(self) -> bool:
         return bool(self.query(f"{_SELECT_REFERENCES} WHERE live AND origin = 'starter' AND file IS NULL LIMIT 1"))
@@ -309,6 +339,10 @@ class Gallery:
             reference_id,
         )
 
+    def drop_vector(self, reference_id: str, extractor: str) -> None:
+        scope = "reference = (SELECT number FROM refs WHERE id = ?) AND extractor = ?"
+        self.query(f"DELETE FROM features WHERE {scope}", reference_id, extractor)
+
     def append_log(self, entry: LogEntry) -> None:
         self.query(
             f"INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, {_NEXT_CLOCK.format('log')})",
@@ -321,6 +355,21 @@ class Gallery:
         """Raw SQL, for this package only."""
         with explained(self.folder):
             return self._open().execute(statement, parameters).fetchall()
+
+    def has_todays_tables(self) -> bool:
+        with explained(self.folder):
+            return has_todays_tables(self._open())
+
+    def snapshot(self) -> sqlite3.Connection:
+        with explained(self.folder):
+            return temporary_copy(self._open())
+
+    def take_out_arrivals(self, scratch: Path) -> None:
+        """The files that a merge moved in from this folder, unless it went on to commit the rows that name them."""
+        with suppress(OSError):
+            for file in (scratch / ARRIVING).read_text(encoding="ascii", errors="replace").split():
+                if not self.query("SELECT 1 FROM pictures WHERE id = ? AND file = ?", file.partition(".")[0], file):
+                    self.pictures.discard(file)
 
     def back_up(self, occasion: str) -> Path:
         with explained(self.folder):

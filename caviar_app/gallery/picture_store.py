@@ -54,8 +54,8 @@ class PictureStore:
 
     def thumbnail(self, reference: Reference, bounds: Box) -> np.ndarray | None:
         """A square round `bounds`, or None where the picture is absent."""
-        with suppress(PictureError):
-            return load_picture(self._thumbnail_path(reference.id)).preview
+        if (stored := self.stored_thumbnail(reference.id)) is not None:
+            return stored
         with suppress(PictureError):
             return _square(self.load(reference.picture), bounds)
         return None
@@ -66,6 +66,11 @@ class PictureStore:
         with suppress(OSError):  # It can be made again from the picture.
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(file.getvalue())
+
+    def stored_thumbnail(self, reference_id: str) -> np.ndarray | None:
+        with suppress(PictureError):
+            return load_picture(self._thumbnail_path(reference_id)).preview
+        return None
 
     def has_thumbnail(self, reference_id: str) -> bool:
         return self._thumbnail_path(reference_id).is_file()

@@ -38,6 +38,10 @@ class Label:
     notes: str = ""
     lead: str | None = None  # the id of the picture that is shown first
 
+    @property
+    def search_text(self) -> str:
+        return " ".join((self.name, self.scientific_name, *self.synonyms))
+
 
 @dataclass(frozen=True)
 class PictureRecord:

@@ -40,6 +40,13 @@ class Taxonomy:
         ]
         return next(iter(found), None)
 
+    def lineage(self, label: Label) -> list[Label]:
+        """It, its parent, and so on up."""
+        line = [label]
+        while (parent := self.get(line[-1].parent_id or "")) and parent not in line:
+            line.append(parent)
+        return line
+
     def members(self, label_id: str) -> list[str]:
         """The ids that stand for this class."""
         return [id for (id,) in self._query("SELECT id FROM labels WHERE id = ?1 OR head = ?1 ORDER BY id", label_id)]
@@ -54,7 +61,7 @@ class Taxonomy:
         name, label = tidy_label(name), self.find(name)
         if label is None:
             self.add(label := Label(new_id(), name))
-        elif label.name != name and label == Label(label.id, label.name) and not self._is_used(label.id):
+        elif label.name != name and label == Label(label.id, label.name) and not self.is_used(label.id):
             self.state({(id, "name"): (name,) for id in self.namesakes(label.id)})
             return replace(label, name=name)
         return label
@@ -112,7 +119,7 @@ class Taxonomy:
             " WHERE labels.id = given AND label != coalesce(head, labels.id)"
         )
 
-    def _is_used(self, label_id: str) -> bool:
+    def is_used(self, label_id: str) -> bool:
         return bool(
             self._query("SELECT 1 FROM refs WHERE label = ? AND live LIMIT 1", label_id)
             or self._query("SELECT 1 FROM labels WHERE parent = ? LIMIT 1", label_id)

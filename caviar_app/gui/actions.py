@@ -23,8 +23,12 @@ class Actions(QObject):
         self.camera = make("Take a picture with the c&amera…", "Ctrl+K")
         self.import_labels = make("Add pictures with a table of &labels…")
         self.export = make("&Export…", "Ctrl+E")
+        self.pack = make("&Pack the gallery as one file…")
+        self.merge = make("&Merge a colleague's pack…")
+        self.check = make("&Check the gallery")
+        self.your_name = make("&Your name…")
         self.booth = make("Start the &booth")
-        self.serve = make("Use a &phone…")
+        self.serve = make("Use a p&hone…")
         self.inbox = make("&Inbox from phones…")
         self.new_gallery = make("&New gallery…", _Standard.New)
         self.open_gallery = make("Open &gallery…", "Ctrl+G")
@@ -42,6 +46,7 @@ class Actions(QObject):
         self.confirm = make("&Confirm", "Return", "Enter")
         self.confirm_and_stay = make("Confirm and &stay on the picture", "Shift+Return", "Shift+Enter")
         self.dismiss = make("&None of these", "N")
+        self.stop_at_parent = make("Confirm only the &parent", "Ctrl+Return", "Ctrl+Enter")
         self.search = make("Search, or give a new na&me", "/", "Ctrl+F")
         self.picks = [make(f"Compare with card {place}", str(place)) for place in range(1, LEADERS + 1)]
         self.earlier_candidates = make("Earlier candidates", ",")
@@ -52,12 +57,12 @@ class Actions(QObject):
         self.escape = make("Close the comparison", "Esc")
         self.previous_picture = make("Previous picture", "PgUp")
         self.next_picture = make("Next picture", "PgDown")
-        for decisive in (self.confirm, self.confirm_and_stay, self.dismiss, self.undo, self.refit):
+        for decisive in (self.confirm, self.confirm_and_stay, self.stop_at_parent, self.dismiss, self.undo, self.refit):
             decisive.setAutoRepeat(False)
 
         self.enroll = make("&Add a folder of labelled pictures…")
         self.self_label = make("Let the machine &label a folder…")
-        self.review = make("&Review machine-labelled pictures…")
+        self.review = make("&Review machine-labelled pictures")
         self.get_photos = make("Get the &photos…")
         self.options = make("&Miss rate, floors and rollers…")
         self.scores = make("&Import scores…")
@@ -97,7 +102,7 @@ class Actions(QObject):
                 [self.refit, self.more, self.fewer, self.next_handle],
             ],
             "&Identify": [
-                [self.confirm, self.confirm_and_stay, self.dismiss, self.search],
+                [self.confirm, self.confirm_and_stay, self.stop_at_parent, self.dismiss, self.search],
                 [self.earlier_candidates, self.later_candidates],
                 [*self.picks, self.earlier_reference, self.later_reference, self.findings, self.escape],
                 [self.previous_picture, self.next_picture],
@@ -106,9 +111,9 @@ class Actions(QObject):
                 [self.enroll, self.import_labels, self.get_photos],
                 [self.self_label, self.review],
                 [self.options, self.scores],
-                [self.erase, self.study],
+                [self.check, self.erase, self.study],
             ],
-            "&Share": [[self.export], [self.serve, self.inbox], [self.booth]],
+            "&Share": [[self.your_name], [self.pack, self.merge, self.export], [self.serve, self.inbox], [self.booth]],
             "&View": [
                 [self.identify_tab, self.trip_tab, self.queue_tab, self.gallery_tab, self.evaluate_tab],
                 [self.zoom_in, self.zoom_out, self.zoom_to_fit, self.show_model],

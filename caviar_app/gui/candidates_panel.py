@@ -10,7 +10,7 @@ from caviar_app.gallery import Reference
 from caviar_app.gallery.labels import LONGEST_LABEL
 from caviar_app.gui.actions import Actions
 from caviar_app.gui.cards import CardStack, Choice
-from caviar_app.gui.choices import offered
+from caviar_app.gui.choices import offered, parent_of
 from caviar_app.gui.desk import Desk
 from caviar_app.gui.shelf import Shelf
 from caviar_app.gui.widgets import STRETCH, ActionButton, ElidedLabel, button, column, label, row, set_tone
@@ -53,6 +53,11 @@ class CandidatesPanel(QWidget):
         self.none_button = button("None of these", actions.dismiss.trigger)
         self.none_button.setToolTip("Record that no candidate is right  (N)")
 
+        self.parent_choice: Choice | None = None
+        self.parent_button = button("", self.confirm_parent, "quiet")
+        self.parent_button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.parent_button.setToolTip("Stop the determination here  (Ctrl+Enter)")
+
         pager = row(
             ActionButton(actions.earlier_candidates, "back"),
             self._range,
@@ -63,7 +68,13 @@ class CandidatesPanel(QWidget):
         buttons = row(self.none_button)
         buttons.addWidget(self.confirm_button, 1)
         layout = column(
-            column(self.headline, self._advice, spacing=2), self.search, self.stack, pager, STRETCH, buttons
+            column(self.headline, self._advice, spacing=2),
+            self.search,
+            self.stack,
+            pager,
+            STRETCH,
+            self.parent_button,
+            buttons,
         )
         layout.setStretchFactor(self.stack, 100)
         self.setLayout(layout)
@@ -82,6 +93,10 @@ class CandidatesPanel(QWidget):
     def confirm(self, advance: bool = True) -> None:
         if self.selected and self.isVisible():
             self._desk.decide(self.selected.name, advance)
+
+    def confirm_parent(self) -> None:
+        if self.parent_choice and self.isVisible():
+            self._desk.decide(self.parent_choice.name)
 
     def pick(self, place: int) -> None:
         """By its place on the page."""
@@ -139,7 +154,10 @@ class CandidatesPanel(QWidget):
                 verdict(shown.exam, words) if helped else ("Browsing only", "Find the name without the machine's help.")
             )
             candidates = shown.exam.candidates if helped else ()
-            self.choices = offered(candidates, self._shelf.contents.labels, self.search.text(), words.label)
+            self.choices = offered(candidates, self._shelf.contents.taxa, self.search.text(), words.label)
+            if (sheet := self._desk.current) and sheet.revising and not self.search.text():
+                own = sheet.revising.label_id  # Enter keeps the name, however the model ranks now.
+                self.choices.sort(key=lambda choice: choice.label_id != own)
         self.headline.setText(headline)
         self._advice.setText(advice)
         set_tone(self.headline, shown.exam.decision if shown and helped else "")
@@ -172,11 +190,27 @@ class CandidatesPanel(QWidget):
             text, Qt.TextElideMode.ElideRight, self.confirm_button.width() - 36
         )
         self.confirm_button.setText(text.replace("&", "&&"))
+        self._present_parent(can_decide)
         self.search.setEnabled(self._desk.current is not None)
         for control in (self.none_button, self._actions.dismiss):
             control.setEnabled(can_decide)
         for control in (self.confirm_button, self._actions.confirm, self._actions.confirm_and_stay):
             control.setEnabled(can_decide and self.selected is not None)
+
+    def _present_parent(self, can_decide: bool) -> None:
+        shown, taxa = self._desk.shown, self._shelf.contents.taxa
+        candidates = shown.exam.candidates if shown and not self._shelf.browsing_only else ()
+        self.parent_choice = parent = parent_of(self.selected, candidates, taxa) if can_decide else None
+        text = ""
+        if parent:
+            text = f"Only sure of {parent.name}" + (
+                "" if parent.probability is None else f"  ·  {chance(parent.probability)}"
+            )
+        self.parent_button.setText(text.replace("&", "&&"))
+        self.parent_button.setAccessibleName(text or "Confirm only the parent")
+        self.parent_button.setVisible(any(label.parent_id for label in taxa))  # Always, so that the cards hold still.
+        for control in (self.parent_button, self._actions.stop_at_parent):
+            control.setEnabled(parent is not None)
 
     def _fetch_references(self, choices: list[Choice]) -> None:
         """Once a picture, so that a card keeps its photos through a drag."""

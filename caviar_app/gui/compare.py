@@ -36,8 +36,8 @@ class ComparePane(QWidget):
         self.name, self._scientific = ElidedLabel(role="heading"), ElidedLabel(role="small")
         self.position, self.source = label(role="muted"), ElidedLabel(role="small")
         self._photos = button("Get the photos", actions.get_photos.trigger)
-        self.remove_button = button("Remove…", lambda: self.removal_requested.emit(self.reference))
-        self.remove_button.setAccessibleName("Remove this reference from the gallery")
+        self.remove_button = button("Put in the bin", lambda: self.removal_requested.emit(self.reference))
+        self.remove_button.setAccessibleName("Put this reference in the bin")
         top = row(
             column(self.name, self._scientific, spacing=0),
             ActionButton(actions.escape, "close"),
@@ -103,7 +103,9 @@ class ComparePane(QWidget):
         )
         if reference and recognizer:
             arrived = partial(self._show, recognizer, reference)
-            self._shelf.tasks.run(partial(_load, recognizer, reference), arrived, lane="pictures", key="compare")
+            self._shelf.tasks.run(
+                partial(load_reference, recognizer, reference), arrived, lane="pictures", key="compare"
+            )
         else:
             self.source.clear()
             self.view.show_picture(None, "This name has no reference pictures yet.")
@@ -123,7 +125,8 @@ class ComparePane(QWidget):
         self.source.setText(origin + reference.picture.name if is_photo else absent)
 
 
-def _load(recognizer: Recognizer, reference: Reference) -> tuple[Picture, bool]:
+def load_reference(recognizer: Recognizer, reference: Reference) -> tuple[Picture, bool]:
+    """Its picture or a stand-in, and which of the two it is."""
     try:
         return recognizer.gallery.pictures.load(reference.picture), True
     except PictureError:

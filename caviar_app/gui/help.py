@@ -18,11 +18,13 @@ _GESTURES = (
     (",  and  .", "Page through the candidates"),
     ("/", "Search, or give a new name"),
     ("Enter, Shift+Enter", "Confirm, and go on or stay"),
+    ("Ctrl+Enter", "Confirm only the genus or other parent"),
     ("N", "None of these"),
     ("V", "Show or hide the model"),
     ("C", "Faces: record findings"),
     ("P, F, A to D; Delete", "Pages: grade; dismiss the selected defect"),
     ("Page Up, Page Down", "Step through the open pictures"),
+    ("F2, Delete", "Gallery tab: rename or move; put in the bin"),
 )
 
 

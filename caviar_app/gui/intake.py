@@ -9,6 +9,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
 from caviar_app.gallery import is_gallery
+from caviar_app.gallery.packing import is_pack
 from caviar_app.gui import dialogs
 from caviar_app.gui.desk import Desk
 from caviar_app.gui.opening import Opener
@@ -69,7 +70,7 @@ class Intake:
             if problems:
                 self._complain(" ".join(problems))
 
-        if len(paths) == 1 and is_gallery(paths[0]):
+        if len(paths) == 1 and (is_gallery(paths[0]) or is_pack(paths[0])):
             self._opener.open(paths[0])
         else:
             self._shelf.tasks.run(partial(expand_folders, paths), expanded, lane="pictures")

@@ -6,18 +6,21 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabBar
 
 from caviar_app.errors import CaviarError, LabelConflictError
 from caviar_app.gui import dialogs, theme
 from caviar_app.gui.actions import Actions
 from caviar_app.gui.booth.launcher import BoothLauncher
+from caviar_app.gui.browser.tab import BrowserTab
 from caviar_app.gui.camera.intake import CameraIntake
+from caviar_app.gui.curating import Curating
 from caviar_app.gui.desk import Desk
 from caviar_app.gui.evaluate_tab import EvaluateTab
 from caviar_app.gui.exporting import Exporter
 from caviar_app.gui.help import show_about, show_keys
 from caviar_app.gui.intake import Intake
+from caviar_app.gui.keeping import Keeper
 from caviar_app.gui.opening import Opener
 from caviar_app.gui.phones.sharing import PhoneSharing
 from caviar_app.gui.preferences import Preferences
@@ -44,9 +47,12 @@ class MainWindow(QMainWindow):
         self.shelf = Shelf(self.tasks)
         self.desk = Desk(self.shelf)
         self.study_run = StudyRun(self, self.shelf, self.desk)
-        self.status = StatusStrip(self.tasks, self.desk.undo_decision)
+        self.status = StatusStrip(self.tasks)
         self.opener = Opener(self, self.shelf, self.preferences)
-        self.teacher = Teacher(self, self.shelf, self.status.say)
+        self.teacher = Teacher(self, self.shelf, self.status.say, self.commands.review.trigger)
+        self.curating = Curating(self, self.shelf, self.status)
+        self.browser = BrowserTab(self.shelf, self.desk, self.commands, self.curating)
+        self.keeper = Keeper(self, self.shelf, self.opener, self.status.say, partial(self.browser.go_to, "disputed"))
         self.intake = Intake(
             self, self.shelf, self.desk, self.opener, self.preferences, partial(self.status.say, problem=True)
         )
@@ -54,7 +60,7 @@ class MainWindow(QMainWindow):
         self.queue = QueueTab(self.shelf, self.desk, self.preferences)
         self.workbench = Workbench(self.desk, self.shelf, self.commands)
         parts = (self.shelf, self.desk, self.commands, self.status, self.preferences)
-        self.trip, self.browser = TripTab(*parts), QWidget()
+        self.trip = TripTab(*parts)
         self.exporter, self.phones = Exporter(self, *parts), PhoneSharing(self, *parts)
         self.camera, self.booth = CameraIntake(self, *parts), BoothLauncher(self, *parts)
         self._tabbed = {
@@ -148,7 +154,11 @@ class MainWindow(QMainWindow):
                 commands.quit: self.close,
                 commands.enroll: self.teacher.ask_to_enroll,
                 commands.self_label: self.teacher.ask_to_self_label,
-                commands.review: self.teacher.review,
+                commands.review: partial(self.browser.go_to, "all", "machine"),
+                commands.pack: self.keeper.ask_to_pack,
+                commands.merge: self.keeper.choose_pack,
+                commands.check: self.keeper.check,
+                commands.your_name: self.keeper.ask_for_name,
                 commands.get_photos: self.teacher.ask_for_photos,
                 commands.erase: self.teacher.ask_to_erase,
                 commands.study: self.study_run.offer,
@@ -168,8 +178,12 @@ class MainWindow(QMainWindow):
         self.welcome.open_gallery_requested.connect(self.opener.choose)
         self.welcome.starter_chosen.connect(self.opener.open_starter)
         self.welcome.gallery_chosen.connect(self.opener.open)
-        self.workbench.comparison.removal_requested.connect(self.teacher.ask_to_remove)
+        self.workbench.comparison.removal_requested.connect(
+            lambda reference: self.curating.act(lambda curator: curator.bin([reference]))
+        )
+        self.opener.pack_chosen.connect(self.keeper.offer)
         self.tabs.currentChanged.connect(self._views.setCurrentIndex)
+        self.tabs.currentChanged.connect(lambda: self.status.say(""))
         for source in (self.workbench.case, self.workbench.grading, self.queue):
             source.saved.connect(self.status.say)
         self.queue.review_started.connect(partial(self.tabs.setCurrentIndex, 0))
@@ -211,9 +225,15 @@ class MainWindow(QMainWindow):
         for action, enabled in (
             *(
                 (action, free)
-                for action in (commands.open_pictures, commands.open_folder, commands.paste, commands.study)
+                for action in (
+                    commands.open_pictures,
+                    commands.open_folder,
+                    commands.paste,
+                    commands.study,
+                    commands.merge,
+                )
             ),
-            *((action, free and bool(shelf.recognizer)) for action in self._tabbed),
+            *((action, free and bool(shelf.recognizer)) for action in (*self._tabbed, commands.pack, commands.check)),
             *(
                 (action, teachable)
                 for action in (commands.enroll, commands.self_label, commands.erase, commands.options, commands.scores)
@@ -253,7 +273,11 @@ class MainWindow(QMainWindow):
     def _announce(self, label: str | None) -> None:
         if not self.shelf.in_study:
             text = f"Confirmed as {label}. The gallery has learned it." if label else "Noted. The picture was not kept."
-            self.status.say(text, undoable=True)
+            self.status.say(text, undo=self.desk.undo_decision)
 
     def _offer_relabel(self, error: LabelConflictError, relabel: Callable[[], None]) -> None:
-        dialogs.ask(self, "Change its name?", str(error), {"Change the name": relabel, "Leave it": None})
+        if error.others:
+            text = f"{error} Yours will stand beside it, under Disagreements in the Gallery tab."
+            dialogs.ask(self, "Add your own determination?", text, {"Add mine": relabel, "Leave it": None})
+        else:
+            dialogs.ask(self, "Change its name?", str(error), {"Change the name": relabel, "Leave it": None})

@@ -6,11 +6,13 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from caviar_app.domains import domain_names, load_domain
 from caviar_app.errors import DownloadError, GalleryBusyError, GalleryReadOnlyError
 from caviar_app.files import unused_path
+from caviar_app.gallery.packing import is_pack
 from caviar_app.gui import dialogs
 from caviar_app.gui.dialogs import Answers
 from caviar_app.gui.preferences import Preferences
@@ -24,12 +26,18 @@ from caviar_app.recognition.starters import PRACTICE, catalogue
 Then = Callable[[], object]
 
 
-class Opener:
+class Opener(QObject):
+    pack_chosen = Signal(Path)  # in place of a gallery
+
     def __init__(self, window: QWidget, shelf: Shelf, preferences: Preferences) -> None:
+        super().__init__(window)
         self._window, self._shelf, self._preferences = window, shelf, preferences
         self._busy = False
 
     def open(self, folder: Path, then: Then | None = None, read_only: bool = False) -> None:
+        if is_pack(folder):
+            self.pack_chosen.emit(folder)
+            return
         held = self._shelf.recognizer
         if held and held.gallery.folder.resolve() == folder.resolve() and not held.gallery.read_only:
             if then:

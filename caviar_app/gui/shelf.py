@@ -23,6 +23,7 @@ class Contents:
     references: int = 0
     machine_labelled: int = 0
     lacks_photos: bool = False  # that its starter can download
+    taxa: list[Label] = field(default_factory=list)  # the labels and their parents
 
 
 class Shelf(QObject):
@@ -80,15 +81,18 @@ class Shelf(QObject):
     def find_references(
         self, exam: Examination, label_id: str, most: int, done: Callable[[list[Reference]], None]
     ) -> None:
-        """Photos before stand-ins, and of those the most like the picture first."""
+        """The lead picture, then photos before stand-ins, and of those the most like the picture first."""
         recognizer, browsing_only = self.recognizer, self.browsing_only
 
         def find() -> list[Reference]:
             assert recognizer
             if browsing_only:  # Even their order would be help from the machine.
-                return recognizer.gallery.references(label=label_id)[:most]
-            nearest = recognizer.references_like(exam, label_id, max(most, _LOOKED_THROUGH))
-            return sorted(nearest, key=lambda reference: reference.picture.file is None)[:most]
+                found = recognizer.gallery.references(label=label_id)
+            else:
+                found = recognizer.references_like(exam, label_id, max(most, _LOOKED_THROUGH))
+                found.sort(key=lambda reference: reference.picture.file is None)
+            lead = recognizer.gallery.lead_of(label_id)
+            return (lead + [reference for reference in found if reference not in lead])[:most]
 
         if recognizer:
             self.tasks.run(find, lambda found: done(found) if recognizer is self.recognizer else None)
@@ -124,4 +128,6 @@ class Shelf(QObject):
 
 def _contents(recognizer: Recognizer, starter: Starter | None) -> Contents:
     lacks_photos = bool(starter and starter.photos) and recognizer.gallery.lacks_starter_pictures()
-    return Contents(recognizer.gallery.labels(), *recognizer.memory.counts(), lacks_photos)
+    labels = recognizer.gallery.labels()
+    taxa = recognizer.gallery.taxa() if any(label.parent_id for label in labels) else labels
+    return Contents(labels, *recognizer.memory.counts(), lacks_photos, taxa)

@@ -10,13 +10,13 @@ from caviar_app.gui.widgets import ElidedLabel, button, label, panel, row, set_t
 
 
 class StatusStrip(QWidget):
-    def __init__(self, tasks: Tasks, undo: Callable[[], None]) -> None:
+    def __init__(self, tasks: Tasks) -> None:
         super().__init__()
         styled(self, "footer")
         self.setFixedHeight(36)
         self._tasks = tasks
         self.message = ElidedLabel(role="muted")
-        self.undo_button = button("Undo", undo, "quiet")
+        self.undo_button = button("Undo", lambda: self._undo and self._undo(), "quiet")
         self.activity, self.bar = label(), QProgressBar(textVisible=False)
         self.bar.setFixedWidth(180)
         self.bar.setAccessibleName("Progress")
@@ -29,10 +29,11 @@ class StatusStrip(QWidget):
         self._show_progress()
         self.say("")
 
-    def say(self, text: str, undoable: bool = False, problem: bool = False) -> None:
+    def say(self, text: str, undo: Callable[[], object] | None = None, problem: bool = False) -> None:
         self.message.setText(text)
         set_tone(self.message, "problem" if problem else "")
-        self.undo_button.setVisible(undoable)
+        self._undo = undo
+        self.undo_button.setVisible(undo is not None)
         if text and QAccessible.isActive():
             QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, text))
 

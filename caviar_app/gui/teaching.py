@@ -1,4 +1,4 @@
-"""The Gallery menu: teaching the open gallery many pictures at once, and taking some back."""
+"""The Gallery menu: teaching the open gallery many pictures at once, and erasing."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,9 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QWidget
 
-from caviar_app.gallery import Reference
 from caviar_app.gui import dialogs
-from caviar_app.gui.review import ReviewDialog
 from caviar_app.gui.shelf import Shelf
 from caviar_app.pictures import pictures_in
 from caviar_app.progress import Progress
@@ -19,8 +17,8 @@ from caviar_app.recognition.starter_photos import attach_photos, download_archiv
 
 
 class Teacher:
-    def __init__(self, window: QWidget, shelf: Shelf, say: Callable[[str], None]) -> None:
-        self._window, self._shelf, self._say = window, shelf, say
+    def __init__(self, window: QWidget, shelf: Shelf, say: Callable[[str], None], review: Callable[[], None]) -> None:
+        self._window, self._shelf, self._say, self._review = window, shelf, say, review
 
     def ask_to_enroll(self) -> None:
         if folder := dialogs.choose_folder(self._window, "A folder with one subfolder for each label"):
@@ -35,26 +33,6 @@ class Teacher:
                 lambda recognizer, progress: self_label(recognizer, pictures_in(folder), progress),
                 offer_review=True,
             )
-
-    def review(self) -> None:
-        if recognizer := self._shelf.recognizer:
-            adopted = partial(recognizer.gallery.references, origin="machine")
-            self._shelf.tasks.run(
-                adopted, lambda found: ReviewDialog(self._window, self._shelf, recognizer, found).open()
-            )
-
-    def ask_to_remove(self, reference: Reference) -> None:
-        def remove(recognizer: Recognizer, progress: Progress) -> str:
-            recognizer.retract(reference)
-            return f"Removed {reference.picture.name}."
-
-        text = f"The gallery will forget {reference.picture.name} and delete its copy. Your original is not touched."
-        dialogs.ask(
-            self._window,
-            "Remove this reference?",
-            text,
-            {"Remove": partial(self._teach, remove), "Keep": None},
-        )
 
     def ask_for_options(self) -> None:
         domain = self._shelf.inspection
@@ -114,8 +92,8 @@ class Teacher:
                 self._teach(lambda recognizer, progress: f"Erased. Pictures deleted: {recognizer.erase(name):,}.")
 
         text = (
-            "Their pictures, features and log entries are deleted, with all that was learned from them. This cannot "
-            "be undone. Your originals, saved reports and copies of the gallery are not touched."
+            "Their pictures, features and log entries are deleted, with all that was learned from them and the "
+            "gallery's backups. This cannot be undone. Your originals, reports, packs and exports are not touched."
         )
         dialogs.ask(
             self._window, "Erase for good", text, {"Erase": erase, "Cancel": None}, dialogs.form({"Name": names})
@@ -150,7 +128,7 @@ class Teacher:
             self._say(outcome if isinstance(outcome, str) else outcome.summary())
             if isinstance(outcome, Outcome) and (outcome.problems or offer_review):
                 lines = [f"{problem} (in {path.parent})" for path, problem in outcome.problems]
-                answers = {"Close": None, "Review them": self.review} if offer_review and outcome.added else None
+                answers = {"Close": None, "Review them": self._review} if offer_review and outcome.added else None
                 title = "The machine has labelled the folder" if offer_review else "Some were not added"
                 dialogs.ask(self._window, title, outcome.summary(), answers, dialogs.listing(lines) if lines else None)
 

@@ -55,6 +55,7 @@ class Workbench(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.canvas.setFocus()
+        self._enable()
 
     def _lay_out(self) -> None:
         actions = self._actions
@@ -98,6 +99,7 @@ class Workbench(QWidget):
             actions.next_handle: self.canvas.choose_next_handle,
             actions.confirm: self._press_enter,
             actions.confirm_and_stay: partial(candidates.confirm, advance=False),
+            actions.stop_at_parent: candidates.confirm_parent,
             actions.dismiss: lambda: desk.decide(None) if candidates.isVisible() else None,
             actions.findings: self._open_case,
             actions.search: candidates.search.setFocus,
@@ -212,8 +214,9 @@ class Workbench(QWidget):
         desk, actions, free = self._desk, self._actions, not self._shelf.in_study
         for action in (actions.refit, actions.next_handle, *actions.tools.values()):
             action.setEnabled(desk.shown is not None and not self._shelf.browsing_only)
-        actions.undo.setEnabled(desk.can_undo if free else bool(desk.shown and desk.shown.can_undo))
-        actions.redo.setEnabled(bool(desk.shown and desk.shown.can_redo))
+        if self.isVisible():  # Otherwise they are another tab's.
+            actions.undo.setEnabled(desk.can_undo if free else bool(desk.shown and desk.shown.can_undo))
+            actions.redo.setEnabled(bool(desk.shown and desk.shown.can_redo))
         actions.previous_picture.setEnabled(free and desk.place > 0)
         actions.next_picture.setEnabled(free and 0 <= desk.place < len(desk.sheets) - 1)
 

@@ -82,6 +82,13 @@ class Looker:
         picture = self.domain.load(picture)
         return self.resume(picture, self._automatic(picture)).after("open")
 
+    def revisit(self, reference: Reference) -> Examination:
+        """A reference's picture with its model, as it was confirmed."""
+        picture = self.domain.load(self.gallery.pictures.load(reference.picture))
+        picture.id = reference.picture.id
+        automatic, model = map(self.domain.restore, (reference.automatic, reference.model))
+        return self.resume(picture, Work(automatic, model, guidance=reference.guidance)).after("open")
+
     def point_at(self, exam: Examination, x: float, y: float) -> Examination:
         """Refit to the thing at this point."""
         return self._guided(exam, [*(exam.work.marks if exam.work.awaits_point else ()), Mark(x, y)]).after("point")

@@ -23,11 +23,12 @@ from caviar_app.gallery import (
     new_id,
     tidy_label,
 )
-from caviar_app.gallery.erasure import erase_label
+from caviar_app.gallery.erasure import erase_label, names_of
 from caviar_app.pictures import Box, Picture, PictureSource
 from caviar_app.pictures.scans import Page
 from caviar_app.recognition.examination import Examination, Work
 from caviar_app.recognition.findings import Findings
+from caviar_app.recognition.inbox import forget_label
 from caviar_app.recognition.looker import Looker
 from caviar_app.recognition.operator import operator_name
 
@@ -131,7 +132,7 @@ class Recognizer(Looker):
         if (
             present
             and not occurrence
-            and (same or replaced != present or not self.has_other_photos(present[0], present))
+            and (same or replaced != present or not self.has_other_photos(present[0], {exam.picture.id}))
         ):
             occurrence = present[0].occurrence
         vector = self._description(exam).vector
@@ -144,24 +145,13 @@ class Recognizer(Looker):
             or self.domain.restore(reference.model).bounds().overlap(bounds) > _SAME_THING_OVERLAP
         )
 
-    def has_other_photos(self, reference: Reference, leaving: Iterable[Reference]) -> bool:
-        """If so, a new name for these alone says that they are of another plant."""
-        return bool(
-            {each.id for each in self.gallery.references(occurrence=reference.occurrence)}
-            - {each.id for each in leaving}
-        )
+    def has_other_photos(self, reference: Reference, leaving: set[str]) -> bool:
+        """If so, a new name in the `leaving` pictures alone says that they are of another plant."""
+        return any(each.picture.id not in leaving for each in self.gallery.references(occurrence=reference.occurrence))
 
     def adopt(self, picture: Picture, work: Work, vector: np.ndarray, label: str) -> Reference:
         """Add a reference on the machine's own word."""
         return self._add("adopt", picture, replace(work, steps=()), vector, label, [], origin="machine")
-
-    def endorse(self, reference: Reference) -> Reference:
-        """Make a machine-labelled reference the person's own."""
-        picture, model = self.gallery.pictures.load(reference.picture), self.domain.restore(reference.model)
-        vector = self.domain.describe(picture, model, guided=False).vector
-        return self._add(
-            "endorse", picture, Work(model, model), vector, self._name_of(reference), [reference], reference.occurrence
-        )
 
     def dismiss(self, exam: Examination) -> None:
         """Record that the answer was "none of these". The picture is not kept."""
@@ -208,11 +198,14 @@ class Recognizer(Looker):
 
     def erase(self, label: str) -> int:
         """Remove a label for good, with every trace of it. Returns how many pictures went."""
+        self.gallery.require_writable()
         found = self.gallery.find_label(label)
         if found is None:
             raise CaviarError(f"The gallery has no {self.domain.words.label} named “{label}”.")
         self._unsaved_lessons.clear()
         try:
+            for name in names_of(self.gallery, found):
+                forget_label(self.gallery.folder, name)
             return erase_label(self.gallery, found, self.operator)
         finally:
             self.recall()

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from caviar_app.domains import Model
 from caviar_app.errors import CaviarError
+from caviar_app.gallery import Reference
 from caviar_app.pictures import PictureSource
 from caviar_app.pictures.scans import Page
 from caviar_app.recognition.examination import Examination, StepKind, Work
@@ -32,7 +33,15 @@ class Shown:
 class Sheet:
     """Its methods belong on the recognizer's thread. Only an open sheet holds pixels."""
 
-    def __init__(self, recognizer: Recognizer, source: PictureSource | Page, name: str = "", hint: str = "") -> None:
+    def __init__(
+        self,
+        recognizer: Recognizer,
+        source: PictureSource | Page,
+        name: str = "",
+        hint: str = "",
+        revising: Reference | None = None,
+    ) -> None:
+        self.revising = revising  # It then opens with that reference's model, and replaces it.
         self.recognizer, self.source, self.hint = recognizer, source, hint
         self.name = name or (source.name if isinstance(source, Path | Page) else "Picture")
         self.key = object()  # Stands for the sheet in caches, without keeping it alive.
@@ -51,14 +60,16 @@ class Sheet:
         if self._exam is not None:
             self._exam = self.recognizer.rerank(self._exam)
             return self._shown()
-        picture = self.recognizer.domain.load(self.source, "" if isinstance(self.source, Path | Page) else self.name)
+        revisited = self.recognizer.revisit(self.revising) if self.revising else None
+        name = "" if isinstance(self.source, Path | Page) else self.name
+        picture = revisited.picture if revisited else self.recognizer.domain.load(self.source, name)
         _ = picture.preview  # Decoded here, and not by whoever paints it.
         if self._put_aside and self._put_aside[0] == picture.id:
             _, work, seconds = self._put_aside  # Time spent on other pictures is not this one's.
             self._exam = self.recognizer.resume(picture, replace(work, started=time.monotonic() - seconds))
         else:
             self._history = [entry for entry in self._history if isinstance(entry, Decided)]
-            self._exam, self._undone = self.recognizer.examine(picture), []
+            self._exam, self._undone = revisited or self.recognizer.examine(picture), []
         return self._shown()
 
     def close(self) -> None:
@@ -103,6 +114,8 @@ class Sheet:
         decisions = [(place, entry) for place, entry in enumerate(self._history) if isinstance(entry, Decided)]
         for place, decided in decisions[-1:]:
             if decided.taught and decided.taught.added:
+                if not self.recognizer.gallery.references(id=decided.taught.reference.id):
+                    raise CaviarError(f"{self.name} has been changed in the gallery since. Undo that first.")
                 self.recognizer.retract(decided.taught.reference)
             del self._history[place]
         return self.open()
@@ -115,7 +128,7 @@ class Sheet:
 
     def _record(self, label: str | None, relabel: bool) -> Taught | None:
         if label is not None:
-            return self.recognizer.confirm(self.exam, label, relabel)
+            return self.recognizer.confirm(self.exam, label, relabel, revising=self.revising)
         self.recognizer.dismiss(self.exam)
         return None
 

@@ -165,3 +165,15 @@ def test_a_page_gallery_from_enrolment_to_its_queue_and_report(caviar, pages_fol
 
 def test_erase(caviar, faces_folder):
     assert caviar("erase", faces_folder, "drawn person a", "--yes")[:2] == (0, "Erased. Pictures deleted: 2.\n")
+
+
+def test_pack_merge_and_check(caviar, practice_folder, drawn_folder, tmp_path):
+    assert caviar("pack", practice_folder, "trip.caviar")[:2] == (0, "Packed into trip.caviar, without places.\n")
+    assert "there already" in caviar("pack", practice_folder, "trip.caviar")[2]
+    caviar("enroll", "theirs", drawn_folder, "--features", "classic", "--author", "Colleague")
+    assert caviar("merge", "theirs", "trip.caviar")[:2] == (0, "Merged: 0 references added.\n")
+    assert caviar("merge", "new", "trip.caviar")[:2] == (0, "Merged: 27 references added.\n")
+    assert caviar("check", "new")[:2] == (0, "All is sound in the database and 27 pictures.\n")
+    next((tmp_path / "new" / "pictures").rglob("*.jpg")).write_bytes(b"rot")
+    status, _, errors = caviar("check", "new")
+    assert (status, "does not match its hash" in errors) == (1, True)

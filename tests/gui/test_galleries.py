@@ -120,10 +120,12 @@ def test_machine_labels_can_be_kept_or_withdrawn_together(person, practice, exer
     person.open(practice.gallery.folder)
     person.window.commands.review.trigger()
     person.wait()
-    person.click(person.dialog.grid.viewport(), QPoint(60, 60))
-    person.click(person.dialog.keep)
-    person.click(person.dialog.withdraw_all)
-    person.answer("Close")
+    browser = person.window.browser
+    person.click(browser.grid.viewport(), QPoint(60, 60))
+    person.click(browser.selection.details.buttons["The name is right"])
+    person.click(browser.grid.viewport(), QPoint(60, 60))
+    person.key(Key.Key_A, CONTROL)
+    person.key(Key.Key_Delete)
     contents = person.window.shelf.contents
     assert (contents.references, contents.machine_labelled) == (28, 0)
 
@@ -131,8 +133,9 @@ def test_machine_labels_can_be_kept_or_withdrawn_together(person, practice, exer
 def test_a_reference_can_be_removed_from_the_comparison(practising):
     practising.key(Key.Key_1)
     practising.click(practising.bench.comparison.remove_button)
-    practising.answer("Remove")
     assert (practising.window.shelf.contents.references, practising.bench.comparison.position.text()) == (26, "1 of 2")
+    practising.click(practising.window.status.undo_button)
+    assert practising.window.shelf.contents.references == 27
 
 
 def start_study(person, folder, sitting):

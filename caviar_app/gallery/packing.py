@@ -1,0 +1,175 @@
+"""A gallery as one file, for a colleague. docs/gallery-format.md describes it."""
+
+import hashlib
+import json
+import os
+import re
+import shutil
+import sqlite3
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from caviar_app.errors import CaviarError, GalleryError, PackError, PictureError
+from caviar_app.files import sync_folder
+from caviar_app.gallery.database import DATABASE, FORMAT, INCOMING
+from caviar_app.gallery.gallery import Gallery
+from caviar_app.gallery.records import PictureRecord
+from caviar_app.pictures import MAX_FILE_BYTES
+from caviar_app.pictures.stripping import without_place
+from caviar_app.progress import Progress, tracked
+
+SUFFIX = ".caviar"
+MOST_BYTES = 10**12
+MOST_EXPANSION, _ALWAYS_ALLOWED = 50, 50 * 10**6  # Pictures are stored as they are, so no pack of ours expands much.
+_MANIFEST = "pack.json"
+_MEMBER = re.compile(r"pack\.json|gallery\.sqlite|pictures/([0-9a-f]{2})/\1[0-9a-f]{62}\.[a-z]{3,4}")
+
+
+def is_pack(path: Path) -> bool:
+    return path.suffix.casefold() == SUFFIX and path.is_file()
+
+
+def write_pack(gallery: Gallery, path: Path, with_places: bool, progress: Progress) -> list[str]:
+    """The file appears whole or not at all. Returns why any picture was left out of it."""
+    problems = []
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with (
+            tempfile.TemporaryDirectory(prefix=".packing", dir=path.parent) as scratch,
+            closing(gallery.snapshot()) as copy,
+        ):
+            copy.executescript(
+                """UPDATE refs SET state = 'purged' WHERE state = 'binned';
+                UPDATE pictures SET file = NULL, checksum = NULL, taken = NULL, latitude = NULL, longitude = NULL
+                WHERE id NOT IN (SELECT picture FROM refs WHERE live);"""
+                + "UPDATE pictures SET latitude = NULL, longitude = NULL;" * (not with_places)
+            )
+            records = [PictureRecord(*row) for row in copy.execute("SELECT * FROM pictures WHERE file IS NOT NULL")]
+            with zipfile.ZipFile(partial := Path(scratch, "pack"), "w", strict_timestamps=False) as pack:
+                manifest = {"format": FORMAT, "domain": gallery.settings["domain"], "places": with_places}
+                pack.writestr(_MANIFEST, json.dumps(manifest))
+                copy.execute("BEGIN")
+                for record in tracked(records, "Packing the pictures", progress):
+                    file, checksum = None, None
+                    try:
+                        content = _shareable(gallery, record, with_places)
+                        file, checksum = record.file, hashlib.sha256(content).hexdigest()
+                        pack.writestr(f"pictures/{str(file)[:2]}/{file}", content)
+                    except PictureError as error:
+                        problems.append(f"{record.name} was left out. {error}")
+                    copy.execute("UPDATE pictures SET file = ?, checksum = ? WHERE id = ?", (file, checksum, record.id))
+                copy.execute("COMMIT")
+                # A fresh file, whose free pages hold nothing of what was taken out.
+                copy.execute("VACUUM INTO ?", (str(Path(scratch, DATABASE).absolute()),))
+                pack.write(Path(scratch, DATABASE), DATABASE, zipfile.ZIP_DEFLATED, 1)
+            sync_file(partial)
+            partial.replace(path)
+        sync_folder(path.parent)
+    except (OSError, sqlite3.OperationalError) as error:
+        raise CaviarError(f"{path} could not be saved: {getattr(error, 'strerror', error)}.") from error
+    return problems
+
+
+def sync_file(path: Path) -> None:
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())
+
+
+def _shareable(gallery: Gallery, record: PictureRecord, with_places: bool) -> bytes:
+    if not gallery.pictures.is_sound(record):
+        raise PictureError("Its file in the gallery is missing or damaged.")
+    content = gallery.pictures.path(str(record.file)).read_bytes()
+    return content if with_places else without_place(content)
+
+
+@contextmanager
+def unpacked(path: Path, room: Path, domain: str | None, progress: Progress) -> Iterator[Gallery]:
+    """The pack as a gallery of its own, in a scratch folder inside `room`. It must be of `domain`, if that is given."""
+    with _refusing(path), zipfile.ZipFile(path) as pack:
+        members, domain = _checked_members(pack, path, room, domain)
+        scratch = tempfile.TemporaryDirectory(prefix=INCOMING, dir=room)
+        try:
+            digests = {
+                Path(member.filename).name: _extract(pack, member, Path(scratch.name))
+                for member in tracked(members, "Unpacking", progress)
+            }
+        except BaseException:
+            scratch.cleanup()
+            raise
+    with scratch:
+        with _refusing(path):
+            with closing(sqlite3.connect(Path(scratch.name, DATABASE))) as database:
+                if database.execute("SELECT 1 FROM sqlite_schema WHERE type IN ('view', 'trigger')").fetchone():
+                    raise ValueError("its database is not as CAVIAR writes it")
+            gallery = Gallery(Path(scratch.name))
+        with closing(gallery):
+            with _refusing(path):
+                if gallery.settings["domain"] != domain or not gallery.has_todays_tables():
+                    raise ValueError("its database is not as CAVIAR writes it")
+                for id, name, file, checksum in gallery.query("SELECT id, name, file, checksum FROM pictures"):
+                    if file is not None and (digests.get(file, "") != checksum or file.partition(".")[0] != id):
+                        raise ValueError(f"the picture {name} is missing or altered")
+            yield gallery
+
+
+def damaged_pack(path: Path, cause: object) -> PackError:
+    return PackError(f"{path.name} is damaged, or is not a pack ({cause}). Nothing was changed.")
+
+
+@contextmanager
+def _refusing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise PackError(f"{path.name} cannot be unpacked: {error.strerror or error}. Nothing was changed.") from error
+    except GalleryError as error:
+        raise damaged_pack(path, "its database cannot be read") from error
+    # The ways in which zipfile, zlib, json and SQLite report broken data.
+    except (
+        *(zipfile.BadZipFile, zlib.error, sqlite3.Error),
+        *(ValueError, LookupError, TypeError, AttributeError, EOFError, RuntimeError),
+    ) as error:
+        raise damaged_pack(path, error) from error
+
+
+def _checked_members(
+    pack: zipfile.ZipFile, path: Path, room: Path, domain: str | None
+) -> tuple[list[zipfile.ZipInfo], str]:
+    """Reads only the list of contents and the manifest. zipfile never gives more of a member than that list says."""
+    members = [member for member in pack.infolist() if not member.is_dir()]
+    size, limit = sum(member.file_size for member in members), _ALWAYS_ALLOWED + MOST_EXPANSION * path.stat().st_size
+    if size > min(limit, MOST_BYTES) or any(
+        member.file_size > MAX_FILE_BYTES for member in members if member.filename != DATABASE
+    ):
+        raise PackError(
+            f"{path.name} would unpack to {size / 10**6:,.0f} MB, which is past the limit: {MOST_EXPANSION} times its "
+            f"own size, {MOST_BYTES // 10**12} TB in all, and {MAX_FILE_BYTES / 10**9} GB a picture."
+        )
+    if not {_MANIFEST, DATABASE} <= {*pack.namelist()}:
+        raise ValueError(f"it has no {_MANIFEST} or no {DATABASE}")
+    with pack.open(_MANIFEST) as file:
+        manifest = json.loads(file.read(10_000))
+    if manifest["format"] > FORMAT:
+        raise PackError(f"{path.name} was packed by a newer CAVIAR (format {manifest['format']}). Update CAVIAR.")
+    if domain not in (None, manifest["domain"]):
+        raise PackError(
+            f"{path.name} is of the {manifest['domain']} domain, and this gallery is of the {domain} domain."
+        )
+    for member in members:
+        if not _MEMBER.fullmatch(member.filename):
+            raise PackError(f"{path.name} names a path that no pack holds, {member.filename!r}. Nothing was changed.")
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise ValueError("it is compressed in another way")
+    if size > shutil.disk_usage(room).free:
+        raise PackError(f"{path.name} needs {size / 10**6:,.0f} MB, and the disk has less than that free.")
+    return members, manifest["domain"]
+
+
+def _extract(pack: zipfile.ZipFile, member: zipfile.ZipInfo, folder: Path) -> str:
+    """Returns the checksum."""
+    with Path(pack.extract(member, folder)).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
