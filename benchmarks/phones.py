@@ -21,7 +21,6 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 PHONES, SECONDS, ROUNDS = 20, 4, 3
-SHAPE_EVERY = 0.07  # seconds, as in resources/phone/examination.js
 
 
 class Phone:
@@ -47,9 +46,8 @@ class Phone:
                 ranks.append(time.perf_counter() - started)
 
         def shape(connection) -> None:
-            due = time.perf_counter() + SHAPE_EVERY
-            self._ask(connection, "POST", "/shape", json.dumps({"model": self._model, "edits": [self._finger()]}))
-            lifted.wait(due - time.perf_counter())
+            body = json.dumps({"model": self._model, "edits": [self._finger()]})
+            lifted.wait(self._ask(connection, "POST", "/shape", body)["pause"])
 
         with ThreadPoolExecutor(2) as pool:
             followers = [pool.submit(follow, request) for request in (rank, shape)]

@@ -33,7 +33,7 @@ def application(companion: Companion, token: str, hosts: Collection[str]) -> Gua
 
     @api.post(f"{_EXAMINATION}/shape")
     async def shape(phone: Phone, name: Name, asked: Shape) -> Response:
-        return as_json(companion.shape(visits.get(phone, name), asked))
+        return as_json(await companion.shape(phone, visits.get(phone, name), asked))
 
     @api.post(f"{_EXAMINATION}/changes")
     async def change(phone: Phone, name: Name, asked: Change) -> Response:

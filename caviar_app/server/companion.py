@@ -27,6 +27,7 @@ from caviar_app.server.visits import Visit, Visits
 
 T = TypeVar("T")
 _CANDIDATES, _REFERENCES, _LOOKED_THROUGH = 20, 6, 16
+_PAUSE, _PAUSE_EACH = 0.07, 0.02  # seconds: the least, and for each job that waits
 
 
 class Shape(BaseModel):
@@ -50,6 +51,7 @@ class Companion:
         self._recognizer, self._domain, self._engine = recognizer, recognizer.domain, engine
         self._inbox = Inbox(recognizer.gallery.folder)
         self._decoder, self._files = Worker("caviar-phone-photos"), Worker("caviar-phone-files")
+        self._drafter = Worker("caviar-phone-shapes")
         self._waiting: set[Future[Any]] = set()
         self._stopping = False
         self.visits = Visits(engine.submit)
@@ -61,8 +63,8 @@ class Companion:
             future.cancel()
 
     def close(self) -> None:
-        self._decoder.close()
-        self._files.close()
+        for worker in (self._decoder, self._drafter, self._files):
+            worker.close()
 
     def about(self) -> dict[str, Any]:
         domain = self._domain
@@ -76,9 +78,9 @@ class Companion:
             "photo_bytes": limits.PHOTO_BYTES,
         }
 
-    async def labels(self) -> list[dict[str, str]]:
+    async def labels(self) -> list[dict[str, Any]]:
         labels = await self._run(self._engine, self._recognizer.gallery.labels)
-        return [{"id": each.id, "name": each.name, "scientific_name": each.scientific_name} for each in labels]
+        return [{key: getattr(each, key) for key in ("id", "name", "scientific_name", "synonyms")} for each in labels]
 
     async def open(self, phone: str, name: str, photo: bytes) -> dict[str, Any]:
         visit = self.visits.add(phone, name, await self._run(self._files, partial(Visit, self._recognizer, photo)))
@@ -94,16 +96,24 @@ class Companion:
     async def state(self, phone: str, visit: Visit) -> dict[str, Any]:
         return await self._run(self._engine, lambda: self._told(visit, self._recognizer.rerank(visit.exam())), phone)
 
-    def shape(self, visit: Visit, asked: Shape) -> dict[str, Any]:
-        model = editing.restored(self._domain, asked.model or {}, visit.size)
-        return editing.shape(self._domain, model, asked.edits, visit.size, asked.part)
+    async def shape(self, phone: str, visit: Visit, asked: Shape) -> dict[str, Any]:
+        """`pause` is how long to wait before asking again. It grows with the crowd, whose ranks come first."""
+
+        def draft() -> dict[str, Any]:
+            model = editing.restored(self._domain, asked.model or {}, visit.size)
+            return editing.shape(self._domain, model, asked.edits, visit.size, asked.part)
+
+        return await self._run(self._drafter, draft, phone) | {"pause": max(_PAUSE, _PAUSE_EACH * len(self._waiting))}
 
     async def change(self, phone: str, visit: Visit, change: Change) -> dict[str, Any] | None:
         """None for a preview that a newer change has made useless. That one takes its place in the queue."""
         recognizer, is_preview = self._recognizer, change.kind == "preview"
+        model = None
+        if change.model is not None:
+            restore = partial(editing.restored, self._domain, change.model, visit.size)
+            model = await self._run(self._drafter, restore, phone)
         if is_preview and change.number <= visit.asked:
             return None
-        model = None if change.model is None else editing.restored(self._domain, change.model, visit.size)
 
         def made(exam: Examination) -> Examination:
             match change.kind:

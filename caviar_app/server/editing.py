@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from caviar_app.domains import Domain, Itemised, Model
 from caviar_app.domains.inspection import InspectionDomain
+from caviar_app.domains.model import Pliable
 from caviar_app.errors import CaviarError
 from caviar_app.pictures import Box
 
@@ -36,6 +37,12 @@ class Add(BaseModel):
     box: tuple[Number, Number, Number, Number]
 
 
+class Insert(BaseModel):
+    kind: Literal["insert"]
+    x: Number
+    y: Number
+
+
 class Rename(BaseModel):
     kind: Literal["rename"]
     part: Key
@@ -44,10 +51,10 @@ class Rename(BaseModel):
 
 class Remove(BaseModel):
     kind: Literal["remove"]
-    part: Key
+    part: Key  # or a point's handle
 
 
-Edit = Annotated[Drag | Adjust | Add | Rename | Remove, Field(discriminator="kind")]
+Edit = Annotated[Drag | Adjust | Add | Insert | Rename | Remove, Field(discriminator="kind")]
 
 
 def restored(domain: Domain, stored: dict[str, Any], size: Size) -> Model:
@@ -79,6 +86,7 @@ def figure(model: Model, part: str | None = None) -> dict[str, Any]:
             for each in model.handles()
             if each.part in (None, part)
         ],
+        "pliable": isinstance(model, Pliable),
         "controls": [vars(control) for control in model.controls()],
         "parts": [
             vars(each) | {"box": _rounded(each.box)} for each in (model.parts() if isinstance(model, Itemised) else ())
@@ -113,6 +121,10 @@ def _applied(domain: Domain, model: Model, edit: Edit) -> Model:
             return model.with_kind(edit.part, edit.name)
         case Remove(), Itemised() if edit.part in parts:
             return model.without_part(edit.part)
+        case Insert(), Pliable():
+            return model.with_point(edit.x, edit.y)[0]
+        case Remove(), Pliable() if any((each.key, each.role) == (edit.part, "point") for each in model.handles()):
+            return model.without_point(edit.part)
     raise CaviarError(f"The {domain.words.model} has no such thing to {edit.kind}.")
 
 

@@ -50,6 +50,7 @@ export function drawn(figure, view, { marks, part, held, veiled }) {
   const d = figure.outlines.map(polygon).join(""), [width, height] = view.size;
   const shapes = [
     ...(veiled ? [svg("path", { class: "veil", d: polygon([0, 0, width, 0, width, height, 0, height]) + d })] : []),
+    ...(figure.pliable ? [svg("path", { class: "reach", d })] : []),
     svg("path", { class: "shade", d }),
     svg("path", { class: "outline", d }),
   ];
@@ -68,7 +69,7 @@ export function drawn(figure, view, { marks, part, held, veiled }) {
   for (const handle of figure.handles) {
     const { key, role } = handle;
     const glyph = [svg("path", { d: GLYPHS[role] }), ...(["move", "turn"].includes(role) ? [icon(role)] : [])];
-    shapes.push(placed(handlePlace(handle, figure, view), `handle ${role}${key === held ? " active" : ""}`, ...glyph));
+    shapes.push(placed(handlePlace(handle, figure, view), `handle ${role}${key === held || key === part ? " active" : ""}`, ...glyph));
     shapes.at(-1).dataset.key = key;
   }
   return shapes;

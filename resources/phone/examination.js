@@ -2,8 +2,6 @@
 
 import { ask, insist, pause, secret } from "./link.js";
 
-const SHAPE_EVERY_MS = 70; // The stage draws ahead in between.
-
 export class Examination {
   state = null; // the last settled answer
   part = null;
@@ -48,7 +46,7 @@ export class Examination {
 
   drag(edit) {
     this.#drag = edit;
-    this.#follow("shape", async () => Promise.all([this.#shape(), pause(SHAPE_EVERY_MS)]));
+    this.#follow("shape", async () => pause(1000 * (await this.#shape()).pause)); // The stage draws ahead meanwhile.
     this.#follow("rank", () => this.#preview());
   }
 
@@ -118,6 +116,7 @@ export class Examination {
     const edits = [...this.#edits, ...(drag ? [drag] : [])];
     const answer = await this.#ask("POST", "/shape", () => ({ model: this.state.model, edits, part: this.part }));
     if (turn === this.#shapes && !this.#closed) this.view.shaped(answer, drag);
+    return answer;
   }
 
   async #preview() {

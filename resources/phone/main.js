@@ -8,15 +8,20 @@ import { Names } from "./names.js";
 import { Stage } from "./stage.js";
 import { Tools } from "./tools.js";
 
-const CROWDED = 130; // screen pixels; a model with points that is smaller than this is zoomed to
+const CROWDED = 130, ROOM_A_POINT = 9; // screen pixels across; a model with points is zoomed to if it has fewer
 let gallery, exam, names, tools, reframe;
 
 const stage = new Stage({
   dragged: edit => exam.drag(edit),
   dropped: edit => exam.edit(edit),
   chose: part => tools.choose(part),
-  tapped(x, y, onHandle) {
-    if (onHandle && tools.tap === "point" && !exam.state.is_default) return;
+  tapped(x, y, handle, onLine) {
+    if (tools.tap === "point" && !exam.state.is_default) {
+      if (handle?.role === "point" && stage.figure.pliable) return tools.choose(handle.key === exam.part ? null : handle.key);
+      if (handle && handle.role !== "move") return;
+      if (exam.part) return tools.choose(null);
+      if (onLine) return exam.edit({ kind: "insert", x, y });
+    }
     reframe = true;
     exam.change(tools.tap, { x, y });
   },
@@ -42,7 +47,8 @@ const view = {
     view.shaped(state);
     $("undo").disabled = !state.can_undo;
     const { handles, bounds } = state.figure;
-    const crowded = handles.some(handle => handle.role === "point") && bounds[2] * stage.view.scale < CROWDED;
+    const points = handles.filter(handle => handle.role === "point").length;
+    const crowded = points && Math.max(bounds[2], bounds[3]) * stage.view.scale < Math.max(CROWDED, ROOM_A_POINT * points);
     if (reframe && crowded && !state.is_default) stage.showModel();
     reframe = false;
   },
@@ -181,7 +187,7 @@ for (const [button, input] of [[$("take"), $("camera")], [$("choose"), $("file")
 }
 for (const close of document.querySelectorAll(".close")) close.onclick = () => close.closest("dialog").close();
 $("leave").onclick = () => greet();
-$("none").onclick = () => greet("Nothing was sent", "The computer has forgotten your photo.");
+$("none").onclick = () => greet("Nothing was sent", "Your photo is not kept.");
 $("undo").onclick = () => exam.change("undo");
 $("refit").onclick = () => exam.change("refit");
 $("zoom").onclick = () => stage.toggleZoom();

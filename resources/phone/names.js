@@ -54,18 +54,20 @@ export class Names {
     this.list();
     const labels = await insist(() => ask("GET", "labels"), () => $("names").open);
     const grades = this.gallery.grades.filter(name => !labels.some(label => label.name === name));
-    this.labels = [...labels, ...grades.map(name => ({ name }))].map(({ id, name, scientific_name }) => (
-      { label: name, label_id: id, scientific_name }
-    ));
+    this.labels = [...labels, ...grades.map(name => ({ name }))].map(({ id, name, ...more }) => ({ ...more, label: name, label_id: id }));
     this.list();
   }
 
   /** The ranked names that match, and then the unranked. What was typed is offered as a new name. */
   list(most = LISTED) {
     const typed = $("search").value.trim(), wanted = folded(typed);
-    const ranked = new Set(this.candidates.map(each => each.label_id));
-    const found = [...this.candidates, ...this.labels.filter(each => !ranked.has(each.label_id))].filter(each => {
-      each.words ??= folded(`${each.label} ${each.scientific_name ?? ""}`);
+    const all = new Map(this.candidates.map(each => [each.label_id, each]));
+    for (const each of this.labels) {
+      const ranked = all.get(each.label_id);
+      all.set(each.label_id ?? each, ranked ? { ...each, chance: ranked.chance } : each);
+    }
+    const found = [...all.values()].filter(each => {
+      each.words ??= folded([each.label, each.scientific_name, ...(each.synonyms ?? [])].join(" "));
       return wanted.split(" ").every(word => each.words.includes(word));
     });
     const entries = found.slice(0, most).map(each => this.#button("entry", each));

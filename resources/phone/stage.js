@@ -56,7 +56,7 @@ export class Stage {
   #slopes = null;
   #frame = 0;
 
-  /** `hands` has dragged(edit), dropped(edit), tapped(x, y) and chose(part). */
+  /** `hands` has dragged(edit), dropped(edit), tapped(x, y, handle, onLine) and chose(part). */
   constructor(hands) {
     this.hands = hands;
     const stage = $("stage");
@@ -123,7 +123,7 @@ export class Stage {
     if (!drag) return this.figure;
     const { answer, drag: known } = this.#slopes ?? {};
     if (answer) return ahead(answer, drag.x - known.x, drag.y - known.y);
-    if (handle.role === "move" && !this.part) return shifted(this.figure, drag.x - handle.at[0], drag.y - handle.at[1]);
+    if (handle.role === "move" && !this.figure.parts.length) return shifted(this.figure, drag.x - handle.at[0], drag.y - handle.at[1]);
     const handles = this.figure.handles.map(each => (each.key === handle.key ? { ...each, at: [drag.x, drag.y] } : each));
     return { ...this.figure, handles };
   }
@@ -186,15 +186,17 @@ export class Stage {
 
   #tap({ at, handle }) {
     const [x, y] = this.view.toPhoto(...at), [width, height] = this.view.size;
+    const onLine = $("figure").querySelector(".reach")?.isPointInStroke(new DOMPoint(...at));
+    const onHandle = handle && distance(at, handlePlace(handle, this.figure, this.view)) <= REACH / 2;
     if (this.figure.parts.length) this.hands.chose(this.#partAt(at));
-    else if (x >= 0 && y >= 0 && x <= width && y <= height) this.hands.tapped(x, y, handle && handle.role !== "move");
+    else if (x >= 0 && y >= 0 && x <= width && y <= height) this.hands.tapped(x, y, onHandle && handle, onLine);
   }
 
   /** The nearest within reach. Anywhere else inside the outline takes hold of the whole model. */
   #handleAt(at) {
     const handles = this.figure?.handles ?? [], away = handle => distance(at, handlePlace(handle, this.figure, this.view));
     const [nearest] = handles.filter(handle => away(handle) <= REACH).sort((one, other) => away(one) - away(other));
-    const inside = !this.part && $("figure").querySelector(".outline")?.isPointInFill(new DOMPoint(...at));
+    const inside = !this.figure?.parts.length && $("figure").querySelector(".outline")?.isPointInFill(new DOMPoint(...at));
     return nearest ?? handles.find(handle => inside && handle.role === "move");
   }
 

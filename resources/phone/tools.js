@@ -18,7 +18,6 @@ export class Tools {
     };
     $("dpi").onchange = () => $("dpi").value && exam.measureAt(Number($("dpi").value));
     $("dpi").value = "";
-    $("marking").hidden = !gallery.takes_marks;
     $("controls").replaceChildren();
     this.#take("point");
   }
@@ -34,8 +33,9 @@ export class Tools {
     const part = figure.parts.find(part => part.key === this.exam.part), needsDpi = this.exam.state.needs_dpi;
     const kinds = part ? (part.kinds.length ? part.kinds : [part.kind]) : ["", ...this.gallery.kinds];
     $("kind").replaceChildren(...kinds.map(kind => new Option(kind || "Add…", kind, false, kind === part?.kind)));
-    $("parts").hidden = !this.gallery.kinds.length || needsDpi;
-    $("remove").hidden = !part;
+    $("kind").hidden = !this.gallery.kinds.length || needsDpi;
+    $("remove").hidden = !this.exam.part;
+    $("marking").hidden = !this.gallery.takes_marks || Boolean(this.exam.part);
     $("dpi").hidden = !needsDpi && !$("dpi").value;
     for (const [place, control] of figure.controls.entries()) {
       const stepper = $("controls").children[place] ?? $("controls").appendChild(this.#stepper(control));
@@ -52,6 +52,7 @@ export class Tools {
       const button = Object.assign(html("button", "", sign), { ariaLabel: `${word} ${title.toLowerCase()}` });
       button.onclick = () => {
         if (value + by < lowest || value + by > highest) return;
+        if (this.exam.part) this.choose(null); // Its key may come to mean another.
         stepper.show(value + by);
         this.exam.edit({ kind: "adjust", control: key, value });
       };

@@ -93,7 +93,7 @@ class Phone:
 
     def touch(self, kind, *points):
         fingers = [{"x": x, "y": y, "id": id} for id, (x, y) in enumerate(points)]
-        self._input.tell("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": fingers})
+        self._input.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": fingers})
         self.paint()
 
     def slide(self, start, end, lift=True):

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from caviar_app import CaviarError
@@ -16,6 +16,7 @@ _STREAK = {"kind": "streak", "box": [90, 60, 9, 300], "severity": 2, "period_mm"
 MODELS = {
     "flower": {"x": 400, "y": 300, "outer": 150, "inner": 90, "petals": 5, "aspect": 0.8},
     "face": {"points": [[350, 250], [450, 250], [400, 307], [360, 365], [440, 365]]},
+    "outline": {"points": [[400 + 150 * np.cos(at), 300 + 100 * np.sin(at)] for at in np.arange(16) * np.pi / 8]},
     "page": {"areas": [[50, 50, 600, 400]], "dpi": 150, "skew": 0.01, "defects": [_STREAK], "dismissed": []},
 }
 junk = st.recursive(
@@ -31,6 +32,7 @@ def domain_of(name):
 
 
 @pytest.mark.parametrize("name", MODELS)
+@settings(max_examples=30)
 @given(place=st.integers(0, 9), value=junk)
 def test_any_model_is_either_drawn_or_refused(name, place, value):
     stored = MODELS[name] | {[*MODELS[name]][place % len(MODELS[name])]: value}

@@ -1,9 +1,10 @@
 import shutil
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 from playwright.sync_api import expect, sync_playwright
 
+from caviar_app import Recognizer
 from caviar_app.recognition.inbox import Inbox
 from caviar_app.server import limits
 from tests.conftest import unavailable
@@ -163,3 +164,29 @@ def test_a_defect_is_renamed_and_removed_on_a_scan_that_browsers_cannot_show(
     expect(phone.page.locator("#greeting")).to_contain_text("Sent as")
     model = Inbox(pages_folder).items()[0].work["model"]
     assert [[each["kind"] for each in model[key]] for key in ("defects", "dismissed")] == [["mottle"], ["spot"]]
+
+
+def test_an_outline_gains_moves_and_loses_a_point(scan, serve, tmp_path):
+    Recognizer.create(tmp_path / "things", "outline", "classic").close()
+    picture = Image.new("RGB", (400, 400), "white")
+    ImageDraw.Draw(picture).rectangle((90, 110, 310, 290), "navy")
+    picture.save(tmp_path / "box.png")
+    phone = scan(serve(tmp_path / "things").link)
+    page, points = phone.page, phone.page.locator(".handle.point")
+    phone.examine(tmp_path / "box.png")
+    assert page.inner_text("#headline") == "The gallery is empty"
+    count, place = points.count(), phone.on_photo(150, 110)
+    phone.tap(place)
+    expect(points).to_have_count(count + 1)
+    phone.slide(place, shifted(place, 0, 30))
+    phone.wait()
+    phone.tap(shifted(place, 0, 30))
+    page.tap("#remove")
+    expect(points).to_have_count(count)
+    page.tap("#undo")
+    page.tap("#leader")
+    page.fill("#search", "Dented box")
+    page.tap(".entry.new")
+    page.tap("#send")
+    expect(page.locator("#greeting")).to_have_text("Sent as Dented box")
+    assert pytest.approx([150, 141], abs=4) in Inbox(tmp_path / "things").items()[0].work["model"]["points"]

@@ -63,6 +63,8 @@ class InboxDialog(dialogs.Dialog):
         body.addWidget(self.list, 1)
         body.addLayout(column(self.picture, self.note, row(self.name, self.reject_button, self.accept_button), STRETCH))
         self.list.itemSelectionChanged.connect(self._choose)
+        self.list.setSpacing(1)
+        self.list.setFocus()
         self._enable()
         self.reload()
 
@@ -152,8 +154,9 @@ class InboxDialog(dialogs.Dialog):
             if self._gone or not problems:
                 return
             if len(items) == 1 and isinstance(problems[0], LabelConflictError):
-                answers = {"Change the name": partial(self._accept, items, name, relabel=True), "Leave it": None}
-                dialogs.ask(self, "Change its name?", str(problems[0]), answers)
+                answer = "Add it beside theirs" if problems[0].others else "Change the name"
+                answers = {answer: partial(self._accept, items, name, relabel=True), "Leave it": None}
+                dialogs.ask(self, "It has another name", str(problems[0]), answers)
             else:
                 lines = dialogs.listing([*map(str, problems)])
                 dialogs.ask(self, "Some were not accepted", "They are still in the inbox.", body=lines)

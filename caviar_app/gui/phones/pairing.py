@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QColor, QGuiApplication, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
@@ -13,7 +13,7 @@ from caviar_app.gui.dialogs import Dialog, options
 from caviar_app.gui.widgets import STRETCH, button, column, label, panel, row, set_tone, to_image
 from caviar_app.server.network import LOOPBACK, local_addresses, needs_tls
 
-_SIDE = 272
+_SIDE = 296
 
 
 class QrCode(QWidget):
@@ -67,6 +67,7 @@ class PairingDialog(Dialog):
         if self._must_encrypt:
             self.encrypt.setText(f"Encrypt with TLS, as always for {domain.words.labels}")
         self.encrypt.setChecked(True)
+        self.encrypt.setEnabled(not self._must_encrypt)
         self.address = options({address: f"At {address}" for address in local_addresses()})
         self.address.setAccessibleName("This computer's address")
         self.note, self.fingerprint = label(role="muted", wrap=True), label(role="small")
@@ -78,7 +79,7 @@ class PairingDialog(Dialog):
         side.setMinimumWidth(370)
         body.addWidget(self.code)
         body.addWidget(side, 1)
-        self.address.setVisible(False)
+        self.share.setFocus()
         self._enable()
         for signal in (self.share.clicked, self.encrypt.clicked, self.address.activated):
             signal.connect(self._choose)
@@ -118,11 +119,10 @@ class PairingDialog(Dialog):
         self.note.setText(note)
         set_tone(self.note, tone)
         self.fingerprint.setText(fingerprint)
-        self.fingerprint.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._enable()
 
     def _enable(self) -> None:
         shared = self.share.isChecked()
-        self.encrypt.setEnabled(shared and not self._must_encrypt)
+        self.encrypt.setVisible(shared)
         self.address.setVisible(shared and self.address.count() > 1)
         self.copy.setEnabled(bool(self.link.text()))
