@@ -64,7 +64,7 @@ class BrowserTab(QWidget):
         self.search.clear()
         self.filter.setCurrentIndex(self.filter.findData(filter))
         self._actions.gallery_tab.trigger()
-        self._reload()
+        self._list()
 
     def showEvent(self, event: QShowEvent) -> None:
         self.grid.setFocus()
@@ -118,7 +118,7 @@ class BrowserTab(QWidget):
             self._actions.redo.setEnabled(bool(self._curating.redos))
 
     def _start_over(self) -> None:
-        self.sidebar.place = Place()
+        self.sidebar.place, self._out_of_date = Place(), True
         self.search.clear()
         self.filter.setCurrentIndex(0)
         self.findings.outdate()
@@ -133,6 +133,11 @@ class BrowserTab(QWidget):
             self._reload()
 
     def _reload(self) -> None:
+        if self._out_of_date:
+            self._list()
+
+    def _count(self) -> None:
+        """Only after the pictures have been asked for, since they are what is waited for."""
         recognizer = self._shelf.recognizer
 
         def arrived(found: Overview) -> None:
@@ -150,7 +155,6 @@ class BrowserTab(QWidget):
 
         if recognizer and self._out_of_date:
             self._out_of_date = False
-            self._list()  # first, since the pictures are what is waited for
             self._shelf.tasks.run(partial(overview, recognizer.gallery), arrived, key="overview")
 
     def _list(self) -> None:
@@ -165,6 +169,7 @@ class BrowserTab(QWidget):
             self.map.present(answer, "Drawing the map…" if answer is None else _NOTHING["all"])
             self.count.setText(counted(len(answer.reference_ids), "picture") if answer else "")
             self._select()
+            self._count()
             return
         self._remarks, self.selection.looks_like = {}, dict(answer or []) if view == "suspects" else {}
         if view == "suspects":
@@ -186,6 +191,8 @@ class BrowserTab(QWidget):
                     rows, "Looking…" if view in QUESTIONS and answer is None else message, keep_place=same
                 )
                 self.count.setText(counted(len(rows), "picture"))
+                self.grid.viewport().repaint()
+                self._count()
 
         if recognizer:
             self._shelf.tasks.run(partial(listing, recognizer.gallery, wanted), arrived, key="listing")
