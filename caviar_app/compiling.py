@@ -11,7 +11,7 @@ from caviar_app.places import cache_folder
 
 _FASTMATH = {"reassoc", "contract", "nsz", "arcp"}  # All but the flags that rule out infinities.
 
-# Beside the source, numba's cache would be unwritable in a bundle.
+# Beside the source, numba's cache may be unwritable. In a bundle, which has no source, it uses the user's own.
 numba.config.CACHE_DIR = os.environ.get("NUMBA_CACHE_DIR") or str(cache_folder() / "numba")
 
 
