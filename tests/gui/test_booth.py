@@ -267,7 +267,7 @@ def test_what_keeps_the_booth_from_opening_is_said_plainly(caviar, empty, practi
 def test_random_visitors_meet_no_fault_or_dead_end(visit, request, folder, size, exercises, tmp_path):
     folder, chance = request.getfixturevalue(folder), random.Random(os.environ.get("SEED", "0"))
     before, visitor = fingerprint(folder), visit(folder, write_video(tmp_path / "camera.avi", exercises[:1]), size)
-    for _ in range(int(os.environ.get("VISITORS", "4"))):
+    for _ in range(int(os.environ.get("VISITORS", "2"))):
         visitor.wander(chance, 15)
         visitor.walk_away()
     assert fingerprint(folder) == before

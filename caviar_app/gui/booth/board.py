@@ -44,11 +44,9 @@ class Tile(QAbstractButton):
         if not card or not self.card or card.label != self.card.label:
             self.setDown(False)
             self.clearFocus()
-        if card != self.card:
-            self.card = card
-            self.setAccessibleName(card.label.name if card else "")
-            self.setVisible(card is not None)
-            self.update()
+        self.card = card
+        self.setAccessibleName(card.label.name if card else "")
+        self.setVisible(card is not None)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         card, recognizer, unit, box = self.card, self._shelf.recognizer, self._board.unit, QRectF(self.rect())
@@ -79,11 +77,13 @@ class Tile(QAbstractButton):
     def _paint_words(self, painter: QPainter, card: Card, box: QRectF) -> None:
         step, detail = min(box.height(), 200 * self._board.unit) / 10, card.note or card.label.scientific_name
         has_bar = card.probability is not None
-        top = box.center().y() - step * (2.7 + 0.95 * bool(detail) + 1.35 * has_bar)
+        cards = [tile.card for tile in self._board.tiles if tile.card]
+        has_details = any(each.note or each.label.scientific_name for each in cards)  # So that they line up.
+        top = box.center().y() - step * (2.7 + 0.95 * has_details + 1.35 * has_bar)
         name = QRectF(box.x(), top, box.width(), 4.8 * step)
         look.write(painter, name, card.label.name, 2.05 * step, bold=True, align=look.Align.AlignBottom)
         top = name.bottom() + 0.1 * step
-        if detail:
+        if has_details:
             line = QRectF(box.x(), top, box.width(), 1.9 * step)
             look.write(painter, line, detail, 1.3 * step, (card.note and card.colour) or COLOURS.muted, bool(card.note))
             top = line.bottom()
@@ -132,6 +132,7 @@ class Board(QWidget):
                 tile.slide.setStartValue(tile.geometry())
                 tile.slide.setEndValue(self._box(place))
                 tile.slide.start()
+        self.update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         for place, tile in enumerate(self.tiles):

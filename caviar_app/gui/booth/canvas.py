@@ -39,7 +39,7 @@ class TouchCanvas(Canvas):
         self.finger: tuple[float, float] | None = None
         self.meant: Box | None = None  # the thing that a question is about, where that is not plain
         self.seen: QPixmap | None = None  # what the machine sees
-        self.part = None
+        self.part, self._seen_corner = None, 0
         self._pressed_at: QPointF | None = None
         self.let_go()
         self.show_model(None)
@@ -154,7 +154,11 @@ class TouchCanvas(Canvas):
 
     def _paint_seen(self, painter: QPainter, seen: QPixmap, room: QRectF) -> None:
         unit = self.unit
-        card = QRectF(room.x(), room.y(), 176 * unit, 208 * unit)
+        corners = [QRectF(x, room.y(), 176 * unit, 208 * unit) for x in (room.x(), room.right() - 176 * unit)]
+        covers = [self.outline_path().intersects(look.inset(corner, -30 * unit)) for corner in corners]
+        if covers[self._seen_corner] and not all(covers):  # It steps out of the model's way.
+            self._seen_corner = 1 - self._seen_corner
+        card = corners[self._seen_corner]
         look.slab(painter, card, 20 * unit, QColor(8, 13, 11, 215))
         draw_rounded(painter, seen, QRectF(card.x() + 8 * unit, card.y() + 8 * unit, 160 * unit, 160 * unit), 14 * unit)
         words = card.adjusted(6 * unit, 170 * unit, -6 * unit, -4 * unit)
