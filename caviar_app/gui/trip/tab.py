@@ -1,11 +1,39 @@
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+"""The Trip tab: a folder of photos, named a group at a time."""
 
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
+from PySide6.QtWidgets import QAbstractButton, QProgressBar, QStackedLayout, QWidget
+
+from caviar_app.gui import dialogs
 from caviar_app.gui.actions import Actions
 from caviar_app.gui.desk import Desk
 from caviar_app.gui.preferences import Preferences
 from caviar_app.gui.shelf import Shelf
 from caviar_app.gui.status import StatusStrip
+from caviar_app.gui.trip.detour import Detour
+from caviar_app.gui.trip.group_list import GroupList
+from caviar_app.gui.trip.naming import NamingPanel
+from caviar_app.gui.trip.pictures import Pictures
+from caviar_app.gui.trip.scout import Scout
+from caviar_app.gui.trip.stage import Stage
+from caviar_app.gui.trip.table import Table
+from caviar_app.gui.widgets import STRETCH, ElidedLabel, button, column, label, panel, row, styled
+from caviar_app.pictures.picture import name_of
+from caviar_app.recognition.examination import LEADERS
+from caviar_app.recognition.trip.journal import journal_folder
+from caviar_app.report import counted
+
+_Key = Qt.Key
+_REPEATING = (_Key.Key_PageUp, _Key.Key_PageDown, _Key.Key_Up, _Key.Key_Down)
+_COMMANDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
+_INVITATION = (
+    "Open a folder of photos. The machine works through it in the background and sorts it into groups, "
+    "so that you name each group once. Your files are not changed."
+)
 
 
 class TripTab(QWidget):
@@ -15,3 +43,197 @@ class TripTab(QWidget):
         self, shelf: Shelf, desk: Desk, actions: Actions, status: StatusStrip, preferences: Preferences
     ) -> None:
         super().__init__()
+        styled(self, "page")
+        self._shelf, self._desk, self._actions, self._preferences = shelf, desk, actions, preferences
+        self.scout = scout = Scout(shelf)
+        self.table = table = Table(shelf, scout)
+        self._detour, self._pictures = Detour(shelf, desk, scout, self.wanted.emit), Pictures(shelf, scout)
+        self.groups = GroupList(table, self._pictures.thumbnail)
+        self.stage, self.naming = Stage(shelf, scout, table, self._pictures), NamingPanel(shelf, table)
+        self._title, self.tally = ElidedLabel(role="heading"), ElidedLabel(role="small")
+        self._activity, self._bar = label(role="muted"), QProgressBar(textVisible=False)
+        self.pause_button = button("Pause", lambda: scout.pause(not scout.is_paused), "quiet")
+        self.report_button = button("", self._show_report, "quiet")
+        self.undo_button = button("Undo", table.undo)
+        self.close_button = button("Close the trip…", self._ask_to_close)
+        self.open_button = button("Open a folder…", self._choose, "primary")
+        self._keys = self._key_commands()
+        self._lay_out()
+
+        actions.bind({actions.open_trip: self._choose})
+        actions.bind({actions.undo: table.undo}, only_if=self.isVisible)
+        actions.undo.enabledChanged.connect(self._enable)
+        shelf.opened.connect(scout.close)
+        shelf.erased.connect(self._forget)
+        shelf.changed.connect(self._enable)
+        shelf.thumbnails.arrived.connect(self._redraw)
+        scout.opened.connect(self._remember)
+        scout.progressed.connect(self._present)
+        table.dealt.connect(self._dealt)
+        table.changed.connect(self._present)
+        table.said.connect(status.say)
+        table.left_out.connect(partial(self._list, "Some were not confirmed"))
+        self.stage.grid.open_requested.connect(self._detour.open)
+        self._present()
+
+    def start(self, folder: Path) -> None:
+        self.scout.open(folder)
+        self.wanted.emit()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.scout.is_watched = True
+        if self.scout.trip and not event.spontaneous():
+            self._detour.bring_back()
+            self.table.renew()
+            self.scout.scan()
+        elif self.scout.trip:
+            self.scout.sort()
+        elif not self.scout.is_opening:
+            self._resume()
+        self._enable()
+        (self.stage.grid if self.scout.trip else self.open_button).setFocus()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.scout.is_watched = False
+        if not event.spontaneous():
+            self._actions.undo.setEnabled(self._desk.can_undo)
+
+    def event(self, event: QEvent) -> bool:
+        """The Identify tab's shortcuts would otherwise take these keys."""
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and self._command(event):
+            event.accept()
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not (command := self._command(event)):
+            super().keyPressEvent(event)
+        elif not event.isAutoRepeat() or event.key() in _REPEATING:
+            command()
+
+    def _command(self, event: QKeyEvent) -> Callable[[], object] | None:
+        return None if event.modifiers() & _COMMANDING else self._keys.get(event.key())
+
+    def _key_commands(self) -> dict[int, Callable[[], object]]:
+        naming, table = self.naming, self.table
+        return {
+            _Key.Key_Return: self._press_enter,
+            _Key.Key_Enter: self._press_enter,
+            _Key.Key_Space: self.stage.grid.toggle,
+            _Key.Key_A: self.stage.tick_all,
+            _Key.Key_O: self.stage.open_photo,
+            _Key.Key_S: table.skip,
+            _Key.Key_J: table.join,
+            _Key.Key_Slash: naming.search.setFocus,
+            _Key.Key_Escape: self._escape,
+            _Key.Key_Up: partial(naming.move_selection, -1),
+            _Key.Key_Down: partial(naming.move_selection, 1),
+            _Key.Key_Comma: partial(naming.turn_page, -1),
+            _Key.Key_Period: partial(naming.turn_page, 1),
+            _Key.Key_PageUp: partial(table.step, -1),
+            _Key.Key_PageDown: partial(table.step, 1),
+            **{_Key.Key_1 + place: partial(naming.pick, place) for place in range(LEADERS)},
+        }
+
+    def _lay_out(self) -> None:
+        self._bar.setFixedWidth(150)
+        self._bar.setAccessibleName("Photos looked at")
+        self._looking = panel(row(self._activity, self._bar, self.pause_button, spacing=12))
+        controls = self.report_button, self._looking, self.undo_button, self.close_button
+        header = row(column(self._title, self.tally, spacing=0), *controls, margins=(20, 8, 14, 8))
+        header.setStretch(0, 1)
+        body = row(self.groups, row(self.stage, self.naming, margins=(14, 10, 14, 12), spacing=10), spacing=0)
+        page = column(panel(header, "header"), body, spacing=0)
+        page.setStretch(1, 1)
+        invitation = label(_INVITATION, "lead", wrap=True)
+        invitation.setFixedWidth(480)
+        card = column(label("Sort a trip", "title"), invitation, row(self.open_button, STRETCH), margins=32, spacing=16)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(panel(column(STRETCH, row(STRETCH, panel(card, "card"), STRETCH), STRETCH)))
+        self._pages.addWidget(panel(page))
+
+    def _present(self) -> None:
+        scout, board = self.scout, self.table.board
+        self._pages.setCurrentIndex(scout.trip is not None)
+        total = max(
+            len(board.photos), scout.trip.file_count - len(scout.problems) if scout.trip and scout.unseen else 0
+        )
+        self._title.setText(name_of(scout.trip.folder) if scout.trip else "")
+        self.tally.setText(f"{len(board.named):,} of {counted(total, 'photo')} named")
+        self._looking.setVisible(bool(scout.unseen))
+        self._activity.setText(f"{len(scout.unseen):,} to look at")
+        self._bar.setRange(0, max(1, total))
+        self._bar.setValue(max(0, total - len(scout.unseen)))
+        self.pause_button.setText("Resume" if scout.is_paused else "Pause")
+        self.report_button.setText(f"{counted(len(scout.problems), 'file')} left out")
+        self.report_button.setVisible(bool(scout.problems))
+        self.naming.setVisible(bool(self.table.hand or self.table.is_settling))
+        self._enable()
+
+    def _enable(self) -> None:
+        for control in (self._actions.open_trip, self.open_button):
+            control.setEnabled(self._shelf.writable and not self._shelf.in_study)
+        self.undo_button.setEnabled(bool(self.table.acts))
+        if self.isVisible():
+            self._actions.undo.setEnabled(bool(self.table.acts))
+
+    def _dealt(self) -> None:
+        self._pictures.keep_only(self.table.hand.photos if self.table.hand else [])
+        self._present()
+        if self.isVisible():
+            self.stage.present()
+            self.stage.grid.setFocus()
+
+    def _redraw(self) -> None:
+        for view in (self.groups, self.stage.grid):
+            view.viewport().update()
+
+    def _press_enter(self) -> None:
+        focused = self.window().focusWidget()
+        focused.click() if isinstance(focused, QAbstractButton) else self.naming.confirm()
+
+    def _escape(self) -> None:
+        self.naming.search.clear()
+        self.stage.grid.setFocus()
+
+    def _memo(self) -> str:
+        return f"trip/{self._shelf.recognizer.gallery.settings.get('id') if self._shelf.recognizer else ''}"
+
+    def _resume(self) -> None:
+        recognizer, folder = self._shelf.recognizer, self._preferences.text(self._memo())
+        if not (recognizer and self._shelf.writable and folder):
+            return
+        if journal_folder(recognizer.gallery.folder, Path(folder)).is_dir() and Path(folder).is_dir():
+            self.scout.open(Path(folder))
+
+    def _remember(self) -> None:
+        if self.scout.trip:
+            self._preferences.put(self._memo(), str(self.scout.trip.folder))
+
+    def _forget(self) -> None:
+        """After an erasure the trip stays closed, or it would describe that person's photos again."""
+        self.scout.close()
+        self._preferences.put(self._memo(), "")
+
+    def _choose(self) -> None:
+        if folder := dialogs.choose_folder(self, "The trip's folder of photos", self._preferences.text(self._memo())):
+            self.start(folder)
+
+    def _ask_to_close(self) -> None:
+        def close(discard: bool) -> None:
+            if discard and self.scout.trip:
+                self._shelf.tasks.run(self.scout.trip.journal.discard)
+            self._forget()
+
+        text = (
+            "What you have confirmed stays in the gallery. The trip's own thumbnails, features, corrections and skips "
+            "can be kept, so that opening the folder again goes on from here."
+        )
+        answers = {"Cancel": None, "Delete them": partial(close, True), "Keep them": partial(close, False)}
+        dialogs.ask(self, "Close the trip", text, answers)
+
+    def _show_report(self) -> None:
+        self._list("Files that were left out", "All the others are in the trip.", self.scout.problems)
+
+    def _list(self, title: str, text: str, lines: list[str]) -> None:
+        dialogs.ask(self, title, text, body=dialogs.listing(lines))

@@ -1,0 +1,111 @@
+"""The trip's groups, down the side. The list holds still while the pointer is on it."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QModelIndex, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QPainter, QPixmap
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from caviar_app.gui import theme
+from caviar_app.gui.filmstrip import Index
+from caviar_app.gui.trip import wording
+from caviar_app.gui.trip.table import Table
+from caviar_app.gui.widgets import draw_rounded
+from caviar_app.recognition.trip.grouping import Group
+from caviar_app.recognition.trip.photo import Photo
+
+_ROW, _HEADING, _PICTURE = 46, 32, 36
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+
+
+class GroupList(QListWidget):
+    def __init__(self, table: Table, thumbnail: Callable[[Photo], QPixmap | None]) -> None:
+        super().__init__()
+        self._table, self.thumbnail = table, thumbnail
+        self.rows: list[tuple[str, Group | None]] = []  # A heading has no group.
+        self.held: Group | None = None
+        self._board: object = None
+        self.setAccessibleName("Groups")
+        self.setFixedWidth(248)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Page Up and Page Down step through it from anywhere.
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        self.setMouseTracking(True)
+        self.setItemDelegate(_Row(self))
+        self.clicked.connect(self._take)
+        table.dealt.connect(self._follow)
+        table.changed.connect(self._present_if_free)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._present()
+        super().leaveEvent(event)
+
+    def _take(self, index: QModelIndex) -> None:
+        if (shown := self.rows[index.row()][1]) and (group := self._table.board.successor(shown)):
+            self._table.take(group)
+
+    def _follow(self) -> None:
+        self._present_if_free()
+        for place, (_, group) in enumerate(self.rows):
+            if group and group is self.held and not self.underMouse():
+                self.scrollToItem(self.item(place))
+
+    def _present_if_free(self) -> None:
+        if not (self.underMouse() and self.rows and self._table.board.photos):
+            self._present()
+        self._find_held()
+
+    def _find_held(self) -> None:
+        hand, board = self._table.hand, self._table.board
+        key = present.key if hand and (present := board.successor(hand.group)) else None
+        self.held = next((group for _, group in self.rows if group and group.key == key), None)
+        self.viewport().update()
+
+    def _present(self) -> None:
+        if (board := self._table.board) is self._board:
+            return
+        self._board, self.rows, section, position = board, [], "", self.verticalScrollBar().value()
+        for group in board.groups:
+            if section != (section := wording.section(group, board)):
+                self.rows.append((section, None))
+            self.rows.append((wording.title(group, board), group))
+        self.clear()
+        for text, each in self.rows:
+            item = QListWidgetItem(f"{text}, {each.size:,}" if each else text, self)
+            item.setSizeHint(QSize(0, _ROW if each else _HEADING))
+        self.doItemsLayout()
+        self.verticalScrollBar().setValue(position)
+        self._find_held()
+
+
+class _Row(QStyledItemDelegate):
+    def __init__(self, groups: GroupList) -> None:
+        super().__init__(groups)
+        self._groups = groups
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        (text, group), colours = self._groups.rows[index.row()], theme.colours()
+        box, font = QRectF(option.rect).adjusted(8, 1, -6, -1), self._groups.font()
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if group:
+            is_held = group is self._groups.held
+            if is_held or option.state & QStyle.StateFlag.State_MouseOver:
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(QColor(colours.tint if is_held else colours.hover))
+                painter.drawRoundedRect(box, 9, 9)
+            frame = QRectF(box.x() + 4, box.y() + 4, _PICTURE, _PICTURE)
+            draw_rounded(painter, self._groups.thumbnail(group.photos[0]), frame, 7)
+            box.adjust(_PICTURE + 14, 0, -10, 0)
+            painter.setPen(QColor(colours.muted))
+            count = f"{group.size:,}"
+            painter.drawText(box, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, count)
+            box.adjust(0, 0, -option.fontMetrics.horizontalAdvance(count) - 8, 0)
+        else:
+            font.setPointSizeF(0.88 * font.pointSizeF())
+            font.setWeight(QFont.Weight.DemiBold)
+            box.adjust(4, 8, 0, 0)
+        painter.setFont(font)
+        painter.setPen(QColor(colours.text if group else colours.muted))
+        painter.drawText(box, _LEFT, option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, int(box.width())))
+        painter.restore()

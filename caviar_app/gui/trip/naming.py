@@ -1,0 +1,169 @@
+"""Choosing the name for the ticked photos, among the candidates or by typing."""
+
+from functools import partial
+
+from PySide6.QtCore import QElapsedTimer, Qt
+from PySide6.QtGui import QPixmap
+from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
+
+from caviar_app.gallery import Reference
+from caviar_app.gallery.labels import LONGEST_LABEL
+from caviar_app.gui.cards import CardStack, Choice
+from caviar_app.gui.choices import offered
+from caviar_app.gui.shelf import Shelf
+from caviar_app.gui.trip.table import Table
+from caviar_app.gui.widgets import STRETCH, ElidedLabel, button, column, row
+from caviar_app.recognition import Candidate, Recognizer
+from caviar_app.recognition.examination import LEADERS
+from caviar_app.recognition.trip.grouping import by_occurrence
+from caviar_app.recognition.trip.hand import Hand
+from caviar_app.recognition.trip.photo import Photo
+from caviar_app.recognition.wording import chance
+from caviar_app.report import counted
+
+GLANCE_MS = 300  # A second press sooner than this was not meant for the group that has just appeared.
+_PICTURES_A_CARD = 4
+
+
+class NamingPanel(QWidget):
+    def __init__(self, shelf: Shelf, table: Table) -> None:
+        super().__init__()
+        self._shelf, self._table = shelf, table
+        self.choices: list[Choice] = []
+        self.selected: Choice | None = None
+        self._picked: Choice | None = None
+        self._proposal: str | None = None
+        self._page = 0
+        self._references: dict[str, list[Reference]] = {}
+        self._companions: list[Photo] = []
+        self._confirmed = QElapsedTimer()
+        self.search = QLineEdit(placeholderText="Search, or type a new name", maxLength=LONGEST_LABEL)
+        self.search.setAccessibleName("Name for the ticked photos")
+        self.stack, self._none_chance = CardStack(self._pictures), ElidedLabel(role="muted")
+        self.companions_button = button("", lambda: table.tick(self._companions, True), "quiet")
+        self.join_button, self.skip_button = button("", table.join), button("Skip", table.skip)
+        self.confirm_button = button("Confirm", self.confirm, "primary")
+        self.confirm_button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        for control, tip in (
+            (self.confirm_button, "Confirm the ticked photos  (Enter)"),
+            (self.skip_button, "Set the ticked photos aside, or put them back  (S)"),
+            (self.join_button, "Photos of one and the same thing share one ranking and one record  (J)"),
+        ):
+            control.setToolTip(tip)
+        lesser = row(self.skip_button)
+        lesser.addWidget(self.join_button, 1)
+        layout = column(
+            self.search, self.stack, self._none_chance, STRETCH, self.companions_button, lesser, self.confirm_button
+        )
+        layout.setStretchFactor(self.stack, 100)
+        self.setLayout(layout)
+        self.setFixedWidth(324)
+
+        self.search.textChanged.connect(self._start_over)
+        self.stack.clicked.connect(self._pick)
+        self.stack.scrolled.connect(self.turn_page)
+        table.dealt.connect(self._reset)
+        table.changed.connect(self._present)
+        shelf.thumbnails.arrived.connect(self.stack.update)
+
+    def confirm(self) -> None:
+        if self._confirmed.isValid() and not self._confirmed.hasExpired(GLANCE_MS):
+            return
+        if self.selected and self.confirm_button.isEnabled():
+            self._confirmed.start()
+            self._table.confirm(self.selected.name)
+        elif not self.selected:
+            self.search.setFocus()
+
+    def pick(self, place: int) -> None:
+        if place < len(self.stack.cards):
+            self._pick(self.stack.cards[place].choice)
+
+    def move_selection(self, by: int) -> None:
+        if self.choices:
+            place = min(max(self.choices.index(self.selected) + by if self.selected else 0, 0), len(self.choices) - 1)
+            self._page = place // LEADERS
+            self._pick(self.choices[place])
+
+    def turn_page(self, by: int) -> None:
+        self._page = max(0, self._page + by)
+        self._present()
+
+    def _pick(self, choice: Choice) -> None:
+        self._picked = choice
+        self._present()
+
+    def _reset(self) -> None:
+        self._proposal, self._references = self._table.hand.proposal if self._table.hand else None, {}
+        self.search.clear()
+        self._start_over()
+
+    def _start_over(self) -> None:
+        self._page, self._picked = 0, None
+        self._present()
+
+    def _present(self) -> None:
+        hand, recognizer, typed = self._table.hand, self._shelf.recognizer, self.search.text().strip()
+        self.choices, none = [], ""
+        if hand and recognizer and (hand.ticked or hand.group.kind not in ("all", "skipped")):
+            labels, odds = hand.board.labels, hand.odds
+            candidates = [
+                Candidate(labels[id].name, probability, probability, id, labels[id].scientific_name)
+                for id, probability in odds.chances.items()
+            ]
+            self.choices = offered(candidates, self._shelf.contents.labels, typed, recognizer.domain.words.label)
+            none = f"Not in the gallery: {chance(odds.none)}" if candidates else ""
+        self._page = min(self._page, max(0, len(self.choices) - 1) // LEADERS)
+        page = self.choices[self._page * LEADERS :][:LEADERS]
+        if self._picked or not typed:
+            wanted = self._picked.label_id if self._picked else self._proposal or ""
+            self.selected = next((choice for choice in page if choice.label_id == wanted), None)
+        else:
+            self.selected = next(iter(page), None)
+        self.stack.present(page, self.selected)
+        self._none_chance.setText(none)
+        if hand and recognizer:
+            self._fetch_references(recognizer, hand, page)
+        self._present_buttons(hand)
+
+    def _present_buttons(self, hand: Hand | None) -> None:
+        ticked, is_free = hand.ticked if hand else [], hand is not None and not self._table.is_settling
+        things = by_occurrence(ticked, hand.board.marks) if hand else []
+        text = "Confirm"
+        if self.selected and ticked:
+            name = self.selected.name if self.selected.label_id else f"“{self.selected.name}”"
+            text = f"Confirm {len(ticked):,} as {name}" if len(ticked) > 1 else f"Confirm {name}"
+        self.confirm_button.setAccessibleName(text)
+        text = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.width() - 70)
+        self.confirm_button.setText(text.replace("&", "&&"))
+        self.confirm_button.setEnabled(is_free and bool(self.selected and ticked))
+        self.search.setEnabled(hand is not None)
+        kind = hand.group.kind if hand else None
+        self.skip_button.setText("Put back" if kind == "skipped" else "Skip")
+        self.skip_button.setEnabled(is_free and (bool(ticked) or kind != "all"))
+        self.join_button.setText("Identify apart" if len(things) == 1 < len(ticked) else "Identify together")
+        self.join_button.setEnabled(is_free and len(ticked) > 1)
+        near = hand.board.companions(ticked[0]) if hand and len(things) == 1 and not hand.board.gives_leads else []
+        self._companions = [photo for photo in near if hand and not hand.is_ticked(photo)]
+        self.companions_button.setText(f"Add {counted(len(self._companions), 'photo')} from the same moment")
+        self.companions_button.setVisible(bool(self._companions))
+
+    def _fetch_references(self, recognizer: Recognizer, hand: Hand, choices: list[Choice]) -> None:
+        vector, references = (hand.ticked or hand.photos)[0].vector, self._references
+
+        def nearest(label_id: str) -> list[Reference]:
+            ids = recognizer.memory.nearest(vector, label_id, 4 * _PICTURES_A_CARD)
+            found = [reference for id in ids for reference in recognizer.gallery.references(id=id)]
+            return sorted(found, key=lambda reference: reference.picture.file is None)[:_PICTURES_A_CARD]
+
+        def store(label_id: str, found: list[Reference]) -> None:
+            references[label_id] = found
+            self.stack.update()
+
+        for id in [choice.label_id for choice in choices if choice.label_id and choice.label_id not in references]:
+            references[id] = []
+            self._shelf.tasks.run(partial(nearest, id), partial(store, id))
+
+    def _pictures(self, choice: Choice) -> list[QPixmap | None]:
+        recognizer, references = self._shelf.recognizer, self._references.get(choice.label_id or "", [])
+        return [self._shelf.thumbnails.of_reference(recognizer, each) for each in references] if recognizer else []

@@ -1,0 +1,101 @@
+"""The photos that a person is looking at, and which of them are ticked. Only the person changes either."""
+
+from collections.abc import Iterable
+
+from caviar_app.recognition.trip.board import Board
+from caviar_app.recognition.trip.grouping import Group, by_occurrence
+from caviar_app.recognition.trip.odds import Odds
+from caviar_app.recognition.trip.photo import Photo
+
+SCREENFUL = 36  # No more are confirmed at once than can be seen at once.
+
+
+class Hand:
+    def __init__(self, board: Board, group: Group, first: Photo | None = None, is_chosen: bool = False) -> None:
+        """Of the doubtful photos it holds one thing's: `first`, if that is given."""
+        self.board, self.group, self.is_chosen = board, group, is_chosen
+        self.photos: list[Photo] = []
+        if group.kind == "doubtful":
+            self.photos = [photo for photo in board.with_its_own(first or group.photos[0]) if self._waits(photo)]
+        elif group.kind in ("skipped", "all"):
+            self.photos = [*group.photos]
+        else:
+            for same in by_occurrence(group.photos, board.marks):
+                if self.photos and len(self.photos) + len(same) > SCREENFUL:
+                    break
+                self.photos += same
+        # A lead is not an identification, so each face in a group is ticked by a person who has looked at it.
+        trusted = group.kind == "doubtful" or (group.kind in ("likely", "alike") and not board.gives_leads)
+        self._offered = {photo.id for photo in self.photos if trusted and photo.id not in group.doubtful}
+        self._chosen: dict[str, bool] = {}
+
+    @property
+    def ticked(self) -> list[Photo]:
+        return [photo for photo in self.photos if self.is_ticked(photo)]
+
+    @property
+    def taken_out(self) -> list[Photo]:
+        return [photo for photo in self.photos if photo.id in self._offered and self._chosen.get(photo.id) is False]
+
+    @property
+    def is_spent(self) -> bool:
+        return self.group.kind != "all" and not any(map(self._waits, self.photos))
+
+    @property
+    def odds(self) -> Odds:
+        return self.board.odds_of(self.ticked or ([] if self.group.kind in ("skipped", "all") else self.photos))
+
+    @property
+    def proposal(self) -> str | None:
+        """The label that one key confirms. Where the machine has no good guess, the person has to choose."""
+        if self.group.kind == "doubtful" and not self.board.gives_leads and self.odds.decision != "unknown":
+            return self.odds.leader
+        return self.group.label_id
+
+    def next_at_once(self, board: Board) -> "Hand | None":
+        """A likely group need not wait for the gallery to learn from this one. Any other may gain by waiting."""
+        if self.group.kind == "all":
+            return Hand(board, self.group)
+        group = board.following(self.group)
+        return Hand(board, group) if group and group.kind == self.group.kind == "likely" else None
+
+    def next_on(self, board: Board) -> "Hand | None":
+        """Somebody who has chosen to work on one kind of group stays with that kind."""
+        same = [group for group in board.groups if group.kind == self.group.kind != "likely"]
+        group = same[0] if same and self.is_chosen else board.following(self.group)
+        return Hand(board, group, is_chosen=self.is_chosen and bool(same)) if group else None
+
+    def can_tick(self, photo: Photo) -> bool:
+        return self._waits(photo) and not self.board.photos[photo.id].needs_pointing
+
+    def was_offered(self, photo: Photo) -> bool:
+        """The machine ticked it."""
+        return photo.id in self._offered
+
+    def is_ticked(self, photo: Photo) -> bool:
+        return self._chosen.get(photo.id, photo.id in self._offered) and self.can_tick(photo)
+
+    def tick(self, photos: Iterable[Photo], ticked: bool) -> None:
+        """The photos of one occurrence go together. Any that the hand lacks join it."""
+        held = {photo.id for photo in self.photos}
+        for photo in [same for each in photos if self.can_tick(each) for same in self.board.with_its_own(each)]:
+            self._chosen[photo.id] = ticked
+            if photo.id not in held and self._waits(photo):
+                held.add(photo.id)
+                self.photos.append(photo)
+
+    def renewed(self, board: Board) -> "Hand | None":
+        """The same group as it is on this board, with the person's ticks. None if nothing is left of it."""
+        group, first = board.successor(self.group), None
+        if self.group.kind == "doubtful":
+            waiting = [board.photos[each.id] for each in self.photos if each.id in board.odds]
+            group, first = (group or self.group, waiting[0]) if waiting else (None, None)
+        if not group:
+            return None
+        hand = Hand(board, group, first, self.is_chosen)
+        hand._chosen = dict(self._chosen)
+        hand.tick([photo for photo in board.photos.values() if hand._chosen.get(photo.id)], True)
+        return hand
+
+    def _waits(self, photo: Photo) -> bool:
+        return photo.id in self.board.photos and photo.id not in self.board.named
