@@ -81,7 +81,7 @@ def sort_one(title: str, pictures: dict[str, list[Path]], missing: int, seed: in
         trip = Trip(recognizer, folder)
         trip.look(trip.unseen())
         actions, board = operate(recognizer, trip, random), trip.sort(Knowledge(recognizer))
-    right = np.mean([board.named.get(photo.id) == species_of(photo) for photo in board.photos.values()])
+        right = np.mean([board.named.get(photo.id) == species_of(photo) for photo in board.photos.values()])
     say(f"{len(paths)} photos, {title}, seed {seed}: right", f"{right:.1%}", "99%")
     say(
         f"  actions ({', '.join(f'{count} {kind}' for kind, count in sorted(actions.items()))})",

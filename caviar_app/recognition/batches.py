@@ -58,8 +58,14 @@ def enroll_all(
     outcome, domain = Outcome(), recognizer.domain
     domain.prepare(progress)
     pages = [(path, label, source) for path, label in pictures for source in domain.sources_in(path, dpi)]
+
+    def load(source: Any) -> Picture:
+        picture = domain.load(source)
+        _ = picture.id, picture.sketch, picture.capture  # Worked out here, while the last one is being enrolled.
+        return picture
+
     for (path, label, _), loading in zip(
-        pages, read_ahead([source for *_, source in pages], domain.load, "Enrolling", progress), strict=True
+        pages, read_ahead([source for *_, source in pages], load, "Enrolling", progress), strict=True
     ):
         try:
             picture = loading.result()

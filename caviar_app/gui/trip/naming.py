@@ -22,7 +22,7 @@ from caviar_app.recognition.wording import chance
 from caviar_app.report import counted
 
 GLANCE_MS = 300  # A second press sooner than this was not meant for the group that has just appeared.
-_PICTURES_A_CARD = 4
+_PICTURES_A_CARD, _CARD_PITCH = 4, 116
 
 
 class NamingPanel(QWidget):
@@ -34,12 +34,14 @@ class NamingPanel(QWidget):
         self._picked: Choice | None = None
         self._proposal: str | None = None
         self._page = 0
+        self._sitting: object = None
         self._references: dict[str, list[Reference]] = {}
         self._companions: list[Photo] = []
         self._confirmed = QElapsedTimer()
         self.search = QLineEdit(placeholderText="Search, or type a new name", maxLength=LONGEST_LABEL)
         self.search.setAccessibleName("Name for the ticked photos")
         self.stack, self._none_chance = CardStack(self._pictures), ElidedLabel(role="muted")
+        self.stack.setMaximumHeight(LEADERS * _CARD_PITCH)  # Taller cards would leave their names no room.
         self.companions_button = button("", lambda: table.tick(self._companions, True), "quiet")
         self.join_button, self.skip_button = button("", table.join), button("Skip", table.skip)
         self.confirm_button = button("Confirm", self.confirm, "primary")
@@ -57,7 +59,7 @@ class NamingPanel(QWidget):
         )
         layout.setStretchFactor(self.stack, 100)
         self.setLayout(layout)
-        self.setFixedWidth(324)
+        self.setFixedWidth(332)
 
         self.search.textChanged.connect(self._start_over)
         self.stack.clicked.connect(self._pick)
@@ -95,8 +97,10 @@ class NamingPanel(QWidget):
 
     def _reset(self) -> None:
         self._proposal, self._references = self._table.hand.proposal if self._table.hand else None, {}
-        self.search.clear()
-        self._start_over()
+        if (sitting := self._table.hand and self._table.hand.sitting) is not self._sitting:
+            self._sitting = sitting
+            self.search.clear()
+            self._start_over()
 
     def _start_over(self) -> None:
         self._page, self._picked = 0, None

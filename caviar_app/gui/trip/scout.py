@@ -62,9 +62,9 @@ class Scout(QObject):
         self._hold(None)
 
     def scan(self) -> None:
-        def unseen(trip: Trip) -> list[Path]:
-            trip.scan()
-            return trip.unseen()
+        def unseen(trip: Trip) -> list[Path] | None:
+            has_changed, paths = trip.scan(), trip.unseen()
+            return paths if has_changed or paths else None
 
         if self.trip:
             self._tasks.run(partial(unseen, self.trip), partial(self._scanned, self.trip), lane="training", key="scan")
@@ -93,8 +93,8 @@ class Scout(QObject):
         self._version += 1
         self.opened.emit()
 
-    def _scanned(self, trip: Trip, unseen: list[Path]) -> None:
-        if trip is self.trip:
+    def _scanned(self, trip: Trip, unseen: list[Path] | None) -> None:
+        if trip is self.trip and unseen is not None:
             self.unseen = unseen
             self._look_on()
             self.sort()

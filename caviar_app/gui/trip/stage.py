@@ -37,7 +37,7 @@ class Stage(QWidget):
         for line in (top, foot):
             line.setStretch(0, 1)
         foot.setContentsMargins(5, 0, 0, 0)
-        heading = column(top, self._advice, margins=(5, 0, 0, 2), spacing=0)
+        heading = column(top, self._advice, margins=(5, 0, 5, 2), spacing=0)
         self._hand_view = panel(column(heading, self.grid, foot, spacing=4))
         self._notice_view = panel(column(STRETCH, self.notice, self._remark, STRETCH, margins=30))
         self.setLayout(column(self._hand_view, self._notice_view))

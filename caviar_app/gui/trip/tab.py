@@ -30,6 +30,7 @@ from caviar_app.report import counted
 _Key = Qt.Key
 _REPEATING = (_Key.Key_PageUp, _Key.Key_PageDown, _Key.Key_Up, _Key.Key_Down)
 _COMMANDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
+_KEYS = "Enter confirms, Space ticks, / names, S skips, O opens a photo, and Page Down goes to the next group."
 _INVITATION = (
     "Open a folder of photos. The machine works through it in the background and sorts it into groups, "
     "so that you name each group once. Your files are not changed."
@@ -45,6 +46,7 @@ class TripTab(QWidget):
         super().__init__()
         styled(self, "page")
         self._shelf, self._desk, self._actions, self._preferences = shelf, desk, actions, preferences
+        self._status = status
         self.scout = scout = Scout(shelf)
         self.table = table = Table(shelf, scout)
         self._detour, self._pictures = Detour(shelf, desk, scout, self.wanted.emit), Pictures(shelf, scout)
@@ -90,6 +92,7 @@ class TripTab(QWidget):
             self.scout.sort()
         elif not self.scout.is_opening:
             self._resume()
+        self._status.say(_KEYS if self.scout.trip else "")
         self._enable()
         (self.stage.grid if self.scout.trip else self.open_button).setFocus()
 
@@ -142,7 +145,7 @@ class TripTab(QWidget):
         controls = self.report_button, self._looking, self.undo_button, self.close_button
         header = row(column(self._title, self.tally, spacing=0), *controls, margins=(20, 8, 14, 8))
         header.setStretch(0, 1)
-        body = row(self.groups, row(self.stage, self.naming, margins=(14, 10, 14, 12), spacing=10), spacing=0)
+        body = row(self.groups, row(self.stage, self.naming, margins=(14, 10, 14, 12), spacing=14), spacing=0)
         page = column(panel(header, "header"), body, spacing=0)
         page.setStretch(1, 1)
         invitation = label(_INVITATION, "lead", wrap=True)
@@ -209,6 +212,7 @@ class TripTab(QWidget):
     def _remember(self) -> None:
         if self.scout.trip:
             self._preferences.put(self._memo(), str(self.scout.trip.folder))
+            self._status.say(_KEYS)
 
     def _forget(self) -> None:
         """After an erasure the trip stays closed, or it would describe that person's photos again."""

@@ -40,7 +40,7 @@ class Confirmation(Act):
         self.name, self.photos = tidy_label(name), [hand.board.photos[photo.id] for photo in hand.ticked]
         self.left = deque(self.photos)
         self.problems: list[str] = []
-        self._taken_out = hand.taken_out
+        self._board, self._taken_out = hand.board, hand.taken_out
         self._added: list[Reference] = []
 
     @property
@@ -75,9 +75,16 @@ class Confirmation(Act):
     def _confirm(self, recognizer: Recognizer, photo: Photo) -> None:
         description = Description(photo.vector, {}, _NO_VIEW, photo.problem)
         exam = Examination(self.trip.load(photo), photo.work, description, self.trip.domain.extractor, (), "review")
-        occurrence = self.trip.journal.marks.get(photo.id, Marks()).occurrence
-        reference, added = recognizer.confirm(exam, self.name, occurrence=occurrence)
+        reference, added = recognizer.confirm(exam, self.name, occurrence=self._occurrence(recognizer, photo))
         self._added += [reference] * added
         # A new name has no id until its first photo is in the gallery.
         self.mark(self._taken_out, lambda marks: replace(marks, ruled_out=(*marks.ruled_out, reference.label_id)))
         self._taken_out = []
+
+    def _occurrence(self, recognizer: Recognizer, photo: Photo) -> str | None:
+        """Where another photo of the thing was confirmed by itself, this one joins that record."""
+        gallery, board = recognizer.gallery, self._board
+        label, occurrence = gallery.find_label(self.name), board.marks[photo.id].occurrence
+        named = [other for other in board.with_its_own(photo) if other.id in board.named]
+        recorded = [each for other in named if label for each in gallery.references(picture=other.id, label=label.id)]
+        return recorded[0].occurrence if recorded else occurrence

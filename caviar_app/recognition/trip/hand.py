@@ -28,6 +28,7 @@ class Hand:
         trusted = group.kind == "doubtful" or (group.kind in ("likely", "alike") and not board.gives_leads)
         self._offered = {photo.id for photo in self.photos if trusted and photo.id not in group.doubtful}
         self._chosen: dict[str, bool] = {}
+        self.sitting = object()  # The same for a hand and its renewals.
 
     @property
     def ticked(self) -> list[Photo]:
@@ -48,7 +49,8 @@ class Hand:
     @property
     def proposal(self) -> str | None:
         """The label that one key confirms. Where the machine has no good guess, the person has to choose."""
-        if self.group.kind == "doubtful" and not self.board.gives_leads and self.odds.decision != "unknown":
+        is_one_thing = len(by_occurrence(self.ticked, self.board.marks)) == 1 and not self.board.gives_leads
+        if is_one_thing and not self.group.label_id and self.odds.decision != "unknown":
             return self.odds.leader
         return self.group.label_id
 
@@ -93,7 +95,7 @@ class Hand:
         if not group:
             return None
         hand = Hand(board, group, first, self.is_chosen)
-        hand._chosen = dict(self._chosen)
+        hand._chosen, hand.sitting = dict(self._chosen), self.sitting
         hand.tick([photo for photo in board.photos.values() if hand._chosen.get(photo.id)], True)
         return hand
 

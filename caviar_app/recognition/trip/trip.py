@@ -47,8 +47,8 @@ class Trip:
     def file_count(self) -> int:
         return len(self._files)
 
-    def scan(self) -> None:
-        """Notice the files that have come, gone or changed."""
+    def scan(self) -> bool:
+        """Whether any files have come, gone or changed."""
         paths, files = pictures_in(self.folder), {}
         if len(paths) > MOST_PHOTOS:
             raise CaviarError(f"A trip can have {MOST_PHOTOS:,} photos, and {self.folder} has {len(paths):,}.")
@@ -59,7 +59,8 @@ class Trip:
                 stamp = status.st_size, status.st_mtime_ns
             files[path] = digest(path.relative_to(self.folder).as_posix(), stamp)
         self._removed = (self._removed | self._files.keys()) - files.keys()
-        self._files = files
+        self._files, earlier = files, self._files
+        return files != earlier
 
     def unseen(self) -> list[Path]:
         return [
@@ -126,15 +127,17 @@ class Trip:
     def _photos(self) -> tuple[list[Photo], list[tuple[Path, str]]]:
         """Those that have been looked at, and the files that are copies of them."""
         photos: dict[str, Photo] = {}
-        copies = []
-        for path, key in self._files.items():
+        files, copies = self._files, []
+        # Of two that are the same, the one with "copy" or "(2)" added to its name is the copy.
+        for path, key in sorted(files.items(), key=lambda file: len(file[0].name)):
             if not (photo := self.journal.photos.get(self.journal.files.get(key, ""))):
                 continue
             if photo.id in photos:
                 copies.append((path, f"{name_of(path)} is a copy of {photos[photo.id].name}, and counts once."))
             else:
                 photos[photo.id] = replace(photo, path=path)
-        return [*photos.values()], copies
+        by_path = {photo.path: photo for photo in photos.values()}
+        return [by_path[path] for path in files if path in by_path], copies
 
     def _look_at(self, path: Path) -> None:
         key = self._files.get(path, "")

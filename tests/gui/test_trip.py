@@ -1,0 +1,166 @@
+import shutil
+
+import pytest
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtTest import QTest
+
+from caviar_app import Recognizer
+from caviar_app.gui import dialogs
+from caviar_app.gui.trip import naming
+from tests.gui.person import LEFT, PLAIN
+from tests.trip_photos import write_trip
+
+Key, CONTROL = Qt.Key, Qt.KeyboardModifier.ControlModifier
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    folder = tmp_path / "Meadow"
+    monkeypatch.setattr(dialogs, "choose_folder", lambda *_: folder)
+    monkeypatch.setattr(naming, "GLANCE_MS", 0)
+    return write_trip(folder, {"Amber sunwheel": 4, "Blue starling": 3})
+
+
+def settle(person):
+    person.wait_until(lambda: person.window.tasks.idle and not person.window.trip.scout.unseen)
+    return person.window.trip
+
+
+def set_out(person, gallery):
+    person.open(gallery)
+    person.key(Key.Key_T, CONTROL)
+    return settle(person)
+
+
+def tile(trip, place):
+    return trip.stage.grid.viewport(), trip.stage.grid.visualRect(trip.stage.grid.model().index(place)).center()
+
+
+def choose_group(person, title):
+    groups = person.window.trip.groups
+    item = groups.item([text for text, _ in groups.rows].index(title))
+    person.click(groups.viewport(), groups.visualItemRect(item).center())
+
+
+def named(trip):
+    return sorted((trip.table.board.photos[id].name, name) for id, name in trip.table.board.named.items())
+
+
+def test_a_group_less_one_photo_is_confirmed_with_a_key_and_undone_with_another(person, practice_folder, folder):
+    (folder / "broken.jpg").write_bytes(b"no")
+    trip, before = set_out(person, practice_folder), person.window.counts.text()
+    assert (trip.isVisible(), trip.stage.headline.text()) == (True, "Amber sunwheel")
+    person.click(*tile(trip, 1))
+    assert "14 Jun 2026, 09:0" in trip.stage.details.text()
+    assert "has a place" in trip.stage.details.text()
+    assert trip.naming.confirm_button.accessibleName() == "Confirm 3 as Amber sunwheel"
+    person.key(Key.Key_Return)
+    assert (trip.stage.headline.text(), trip.tally.text()) == ("Blue starling", "3 of 7 photos named")
+    assert not person.desk.outcomes  # The exercise in the Identify tab did not get the key.
+
+    person.key(Key.Key_Z, CONTROL)
+    assert (named(trip), person.window.counts.text()) == ([], before)
+    assert trip.naming.confirm_button.accessibleName() == "Confirm 3 as Amber sunwheel"
+    for key in (Key.Key_Space, Key.Key_Right, Key.Key_Space, Key.Key_Return, Key.Key_S):
+        person.key(key)
+    assert (trip.stage.headline.text(), len(trip.table.hand.photos)) == ("Probably not in this gallery", 1)
+    person.key(Key.Key_Return)  # No name is proposed for the photo that was taken out.
+    assert (len(named(trip)), trip.naming.search.hasFocus()) == (3, True)
+    person.type("sunw")
+    person.key(Key.Key_Return)
+    assert (trip.stage.notice.isVisible(), trip.stage.notice.text()) == (True, "The trip is sorted")
+    assert {name for _, name in named(trip)} == {"Amber sunwheel"}
+    person.click(trip.report_button)
+    assert person.dialog.title.text() == "Files that were left out"
+    person.answer("OK")
+
+
+def test_a_new_species_is_named_once_and_closing_at_once_loses_nothing(people, tmp_path, folder):
+    Recognizer.create(tmp_path / "new", features="classic").close()
+    person = people()
+    trip = set_out(person, tmp_path / "new")
+    assert [group.size for group in trip.table.board.sorted_groups] == [4, 3]
+    person.key(Key.Key_Slash)
+    person.type("<b>sun & co")
+    person.key(Key.Key_Return, wait=False)
+    person.window.close()
+
+    person = people()
+    person.open(tmp_path / "new")
+    person.key(Key.Key_2, CONTROL)
+    trip = settle(person)
+    assert named(trip) == [(f"Amber sunwheel {number}.jpg", "<b>sun & co") for number in range(4)]
+    assert len(trip.table.hand.photos) == 3
+
+
+def test_a_second_press_does_not_confirm_the_next_group_unseen(person, practice_folder, folder, monkeypatch):
+    monkeypatch.setattr(naming, "GLANCE_MS", 600_000)
+    trip = set_out(person, practice_folder)
+    person.key(Key.Key_Return)
+    person.key(Key.Key_Return)
+    assert len(named(trip)) == 4
+
+
+def test_the_group_holds_still_until_the_person_asks_for_its_newcomers(person, practice_folder, folder, tmp_path):
+    late = (folder / "Amber sunwheel 3.jpg").rename(tmp_path / "late.jpg")
+    trip = set_out(person, practice_folder)
+    person.click(*tile(trip, 0))
+    shown, [left_out] = [*trip.table.hand.photos], trip.table.hand.taken_out
+    shutil.copy(late, folder)
+    trip.scout.scan()
+    settle(person)
+    assert (trip.table.hand.photos, trip.stage.newer_button.text()) == (shown, "Show 1 more")
+    person.click(trip.stage.newer_button)
+    assert (len(trip.table.hand.ticked), [photo.id for photo in trip.table.hand.taken_out]) == (3, [left_out.id])
+
+
+def test_the_trip_takes_over_what_is_done_in_the_identify_tab(person, practice_folder, folder):
+    trip = set_out(person, practice_folder)
+    photo, other = trip.table.hand.photos[:2]
+    surface, position = person.place(*tile(trip, 0))
+    QTest.mouseDClick(surface, LEFT, PLAIN, position)
+    person.wait()
+    assert (person.bench.isVisible(), person.desk.current.name) == (True, photo.name)
+    handle = person.handle(person.canvas.model.handles()[0].key)
+    person.drag(handle, handle + QPointF(6, 0))
+    corrected = person.desk.model
+    person.key(Key.Key_2, CONTROL)
+    assert trip.table.board.photos[photo.id].work.model == corrected != photo.work.model
+
+    person.click(*tile(trip, [each.id for each in trip.table.hand.photos].index(other.id)))
+    person.key(Key.Key_O)
+    person.key(Key.Key_Return)
+    assert (trip.isVisible(), named(trip)) == (True, [(other.name, "Amber sunwheel")])
+    person.key(Key.Key_Return)
+    [reference] = person.window.shelf.recognizer.gallery.references(picture=photo.id)
+    assert (reference.model, reference.guidance, len(named(trip))) == (corrected.to_json(), "drawn", 4)
+
+
+def test_photos_of_one_moment_are_identified_together(person, practice_folder, folder):
+    trip = set_out(person, practice_folder)
+    choose_group(person, "All photos")
+    person.click(*tile(trip, 4))
+    assert trip.naming.companions_button.text() == "Add 1 photo from the same moment"
+    person.click(trip.naming.companions_button)
+    apart = trip.naming.stack.cards[0].choice.probability
+    person.key(Key.Key_J)
+    assert trip.naming.selected.probability > apart
+    person.key(Key.Key_Return)
+    assert named(trip) == [(f"Blue starling {number}.jpg", "Blue starling") for number in range(2)]
+    gallery = person.window.shelf.recognizer.gallery
+    assert len({gallery.references(picture=id)[0].occurrence for id in trip.table.board.named}) == 1
+
+
+def test_a_face_needs_its_name_chosen_and_an_erasure_ends_the_trip(person, faces_folder, face_exercises, folder):
+    shutil.rmtree(folder)
+    folder.mkdir()
+    shutil.copy(face_exercises[0], folder)
+    trip = set_out(person, faces_folder)
+    assert not trip.naming.confirm_button.isEnabled()
+    person.window.commands.erase.trigger()
+    person.dialog.findChild(dialogs.QComboBox).setCurrentIndex(1)
+    person.answer("Erase")
+    for key in (Key.Key_1, Key.Key_2):
+        person.key(key, CONTROL)
+    assert (trip.scout.trip, trip.open_button.isVisible()) == (None, True)
+    assert not (faces_folder / "trips").exists()

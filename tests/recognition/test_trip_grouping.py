@@ -1,0 +1,103 @@
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from caviar_app.gallery import Label
+from caviar_app.ranking import unit
+from caviar_app.recognition.trip.board import Board
+from caviar_app.recognition.trip.grouping import grouped
+from caviar_app.recognition.trip.hand import SCREENFUL, Hand
+from caviar_app.recognition.trip.odds import Odds, pooled
+from caviar_app.recognition.trip.photo import Marks, Photo
+
+LABELS = {id: Label(id, id) for id in "abc"}
+chances = st.lists(st.floats(0.001, 1), min_size=4, max_size=4).map(
+    lambda shares: {id: share / sum(shares) for id, share in zip("abc", shares, strict=False)}
+)
+
+
+def board_of(photos, leads=False, occurrences=None, taken=None):
+    """Each photo is the direction of its vector and its chances."""
+    random, made, odds = np.random.default_rng(0), {}, {}
+    for number, (direction, chances) in enumerate(photos):
+        vector = unit(np.eye(16)[direction] + random.normal(0, 0.05, 16))
+        made[str(number)] = Photo(str(number), None, vector, 1, 1, taken=taken and taken[number])
+        odds[str(number)] = Odds.of(chances)
+    marks = {id: Marks(occurrence=(occurrences or {}).get(int(id))) for id in made}
+    knowledge = SimpleNamespace(prior=SimpleNamespace(unrelated=0.25), gives_leads=leads, labels=LABELS)
+    return Board(made, grouped([*made.values()], odds, marks, knowledge), {}, odds, marks, LABELS, leads)
+
+
+def outline(board):
+    return [(group.kind, group.label_id, group.size, len(group.doubtful)) for group in board.sorted_groups]
+
+
+def test_alike_photos_vouch_for_a_doubtful_one_but_not_for_a_face():
+    photos = [(0, {"a": 0.99})] * 4 + [(0, {"a": 0.6}), (1, {"a": 0.6})]
+    assert outline(board_of(photos)) == [("likely", "a", 5, 1), ("doubtful", None, 1, 0)]
+    assert outline(board_of(photos, leads=True)) == [("likely", "a", 4, 0), ("doubtful", None, 2, 0)]
+
+
+def test_strangers_are_grouped_by_likeness_with_no_name_proposed():
+    board = board_of([(0, {"a": 0.1})] * 3 + [(1, {"a": 0.2})] * 4 + [(1, {"b": 0.97})])
+    assert outline(board) == [("alike", None, 4, 1), ("alike", None, 3, 0)]
+    hand = Hand(board, board.sorted_groups[0])
+    assert (len(hand.ticked), hand.proposal) == (4, None)
+
+
+def test_two_known_species_that_look_alike_stay_apart():
+    board = board_of([(0, {"a": 0.99})] * 3 + [(0, {"b": 0.99})] * 3)
+    assert outline(board) == [("likely", "a", 3, 0), ("likely", "b", 3, 0)]
+
+
+def test_no_face_is_ticked_for_the_examiner_and_no_name_is_proposed_without_a_lead():
+    board = board_of([(0, {"a": 0.99})] * 3 + [(1, {"b": 0.9})], leads=True)
+    leads, single = (Hand(board, group) for group in board.sorted_groups)
+    assert (leads.ticked, single.proposal) == ([], None)
+
+
+def test_a_hand_is_one_screenful_and_splits_no_occurrence():
+    board = board_of([(0, {"a": 0.99})] * 50, occurrences={number: str(number // 5) for number in range(50)})
+    assert len(Hand(board, board.sorted_groups[0]).photos) == 35
+    board = board_of([(0, {"a": 0.99})] * 50)
+    hand = Hand(board, board.sorted_groups[0])
+    assert len(hand.ticked) == SCREENFUL
+    assert len(hand.next_at_once(board.without(hand.photos, {})).photos) == 50 - SCREENFUL
+
+
+def test_pooling_settles_what_each_photo_leaves_open():
+    first, second, leaf = Odds.of({"a": 0.5, "b": 0.49}), Odds.of({"c": 0.5, "a": 0.49}), Odds.of({"b": 0.01})
+    assert (pooled([first, second]).leader, pooled([first, second]).decision) == ("a", "accept")
+    assert pooled([Odds.of({"a": 0.995}), leaf]).decision == "accept"
+    assert pooled([Odds.of({"a": 0.99}), Odds.of({"b": 0.99})]).decision == "review"
+    assert pooled([Odds.of({"a": 0.3})] * 9).decision == "unknown"
+
+
+def test_companions_are_those_of_the_same_moment():
+    taken = ["2026-06-14T10:00:00+02:00", "2026-06-14T10:00:20", "2026-06-14T10:05:00", None, *["2026-06-14"] * 2]
+    board = board_of([(0, {})] * 6, taken=taken)
+    assert [[each.id for each in board.companions(board.photos[id])] for id in "024"] == [["1"], [], []]
+
+
+@given(st.lists(chances, min_size=1, max_size=5))
+def test_pooled_odds_are_probabilities_whatever_the_order(several):
+    forward, backward = (pooled([Odds.of(each) for each in order]) for order in (several, several[::-1]))
+    assert forward.chances == pytest.approx(backward.chances)
+    assert sum(forward.chances.values()) <= 1 + 1e-9
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), chances | st.just({"a": 0.99}), st.sampled_from([None, "x", "y"]))))
+def test_every_photo_is_offered_once_and_an_occurrence_stays_whole(photos):
+    board = board_of([each[:2] for each in photos], occurrences={place: each[2] for place, each in enumerate(photos)})
+    offered = []
+    while group := board.following(None):
+        hand = Hand(board, group)
+        assert all(set(board.with_its_own(photo)) <= set(hand.ticked) for photo in hand.ticked)
+        offered += [photo.id for photo in hand.ticked]
+        rest = [photo for photo in board.photos.values() if photo.id not in offered]
+        knowledge = SimpleNamespace(prior=SimpleNamespace(unrelated=0.25), gives_leads=False, labels=LABELS)
+        board = Board(board.photos, grouped(rest, board.odds, board.marks, knowledge), {}, board.odds, board.marks)
+    assert sorted(offered) == sorted(board.photos)
