@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from caviar_app.gallery.gallery import DISPUTED, Gallery
+from caviar_app.gallery.gallery import Gallery
 from caviar_app.gallery.labels import label_key
+from caviar_app.gallery.reading import DISPUTED
 from caviar_app.gallery.records import Label, Reference
 
 FILTERS = {

@@ -56,6 +56,11 @@ def merge(ours: Gallery, theirs: Gallery, same_thing: SameThing) -> Merged:
 
 
 def _pool(ours: Gallery) -> None:
+    # A colleague's miss rate must not become that of a gallery which is already judging pages.
+    ours.query(
+        "INSERT OR IGNORE INTO main.settings SELECT key, value FROM theirs.settings"
+        " WHERE key = 'starter' OR key = 'options' AND NOT EXISTS (SELECT 1 FROM main.refs)"
+    )
     ours.query(
         "INSERT INTO main.facts SELECT id, label, field, value, clock, live FROM theirs.facts WHERE 1"
         " ON CONFLICT DO UPDATE SET live = min(live, excluded.live)"
@@ -92,9 +97,6 @@ def _pool(ours: Gallery) -> None:
     ours.query(
         f"INSERT INTO main.log ({_ENTRY}) SELECT {_ENTRY} FROM theirs.log WHERE 1 ORDER BY clock, id"
         " ON CONFLICT (id) DO UPDATE SET clock = min(clock, excluded.clock)"
-    )
-    ours.query(
-        "INSERT OR IGNORE INTO main.settings SELECT key, value FROM theirs.settings WHERE key IN ('options', 'starter')"
     )
     ours.taxonomy.settle()
     ours.settle_references()

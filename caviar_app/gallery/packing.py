@@ -45,7 +45,8 @@ def write_pack(gallery: Gallery, path: Path, with_places: bool, progress: Progre
             copy.executescript(
                 """UPDATE refs SET state = 'purged' WHERE state = 'binned';
                 UPDATE pictures SET file = NULL, checksum = NULL, taken = NULL, latitude = NULL, longitude = NULL
-                WHERE id NOT IN (SELECT picture FROM refs WHERE live);"""
+                WHERE id NOT IN (SELECT picture FROM refs WHERE live);
+                DELETE FROM features WHERE reference IN (SELECT number FROM refs WHERE state != 'standing');"""
                 + "UPDATE pictures SET latitude = NULL, longitude = NULL;" * (not with_places)
             )
             records = [PictureRecord(*row) for row in copy.execute("SELECT * FROM pictures WHERE file IS NOT NULL")]

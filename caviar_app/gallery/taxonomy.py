@@ -11,7 +11,7 @@ from typing import Any
 from caviar_app.gallery.labels import label_key, tidy_label
 from caviar_app.gallery.records import Label, clock_of, new_id, now
 
-Facts = Mapping[tuple[str, str], tuple[str, ...]]
+Facts = dict[tuple[str, str], tuple[str, ...]]
 """The values of each (label id, field). The fields are Label's, and `into` for a class that was merged into another."""
 
 _COLUMNS = "id, name, scientific_name, scientific_source, rank, parent, synonyms, notes, lead"

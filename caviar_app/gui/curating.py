@@ -15,7 +15,8 @@ from caviar_app.gui import dialogs
 from caviar_app.gui.shelf import Shelf
 from caviar_app.gui.status import StatusStrip
 from caviar_app.gui.widgets import column, label, set_tone
-from caviar_app.recognition.curation import Curator, Undo
+from caviar_app.recognition.changes import Undo
+from caviar_app.recognition.curation import Curator
 from caviar_app.report import counted
 
 T = TypeVar("T")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QWidget
 
+from caviar_app.gallery import Label
 from caviar_app.gui import dialogs
 from caviar_app.gui.shelf import Shelf
 from caviar_app.pictures import pictures_in
@@ -83,12 +84,17 @@ class Teacher:
             self._teach(take)
 
     def ask_to_erase(self) -> None:
-        names = dialogs.options({"": "Choose…"} | {label.name: label.name for label in self._shelf.contents.labels})
+        """Somebody whose pictures are all in the bin, or gone from it, still has a name and a log."""
+        if recognizer := self._shelf.recognizer:
+            self._shelf.tasks.run(recognizer.gallery.taxonomy.select, self._offer_to_erase)
+
+    def _offer_to_erase(self, labels: list[Label]) -> None:
+        names = dialogs.options({"": "Choose…"} | {label.name: label.name for label in labels})
 
         def erase() -> None:
             if name := names.currentData():
                 # An open picture may be theirs, and its undo history refers to what is about to go.
-                self._shelf.erased.emit(next(label.id for label in self._shelf.contents.labels if label.name == name))
+                self._shelf.erased.emit(next(label.id for label in labels if label.name == name))
                 self._teach(lambda recognizer, progress: f"Erased. Pictures deleted: {recognizer.erase(name):,}.")
 
         text = (

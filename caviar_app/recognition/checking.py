@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, get_args
 
-import numpy as np
+from PIL import ImageColor
 
 from caviar_app.domains import Domain
+from caviar_app.domains.inspection import InspectionDomain
 from caviar_app.errors import CaviarError, GalleryError, PictureError
 from caviar_app.gallery import Gallery, Guidance, Origin, Reference, State, tidy_label
 from caviar_app.gallery.records import clock_of
@@ -69,10 +70,8 @@ def check(recognizer: Recognizer, everything: bool = False, progress: Progress =
         return result
 
     references = [reference for reference in gallery.references() if reference.picture.id in sound]
-    summaries, vectors, _ = gallery.vectors(domain.extractor, domain.dimensions)
-    usable = {
-        each.id for each, vector in zip(summaries, vectors, strict=True) if np.isfinite(vector).all() and vector.any()
-    }
+    summaries, *_ = gallery.vectors(domain.extractor, domain.dimensions)
+    usable = {each.id for each in summaries}
     stale = [reference for reference in references if everything or reference.id not in usable]
     if stale:
         domain.prepare(progress)
@@ -132,7 +131,7 @@ def faulty_rows(gallery: Gallery, domain: Domain) -> list[str]:
         )
     except GalleryError:
         return ["A table is missing, or cannot be read."]
-    faults += ["The settings make no sense."] * _fails(lambda: gallery.options().items())
+    faults += ["The settings make no sense."] * _fails(partial(_read_options, gallery, domain))
     faults += [f"“{name[:40]}” cannot be a name." for (name,) in names if _fails(partial(tidy_label, name))]
     return faults + [f"A reference in {row[0]} makes no sense." for row in rows if _fails(partial(_read, domain, row))]
 
@@ -141,8 +140,16 @@ def _read(domain: Domain, row: tuple[Any, ...]) -> None:
     _, width, height, model, automatic, replaces, colours, created = row
     for stored in {model, automatic}:
         domain.restore(json.loads(stored)).within(width, height)
-    "".join(json.loads(replaces) + json.loads(colours))
+    "".join(json.loads(replaces))
+    for colour in json.loads(colours):
+        ImageColor.getrgb(colour)
     clock_of(created)
+
+
+def _read_options(gallery: Gallery, domain: Domain) -> None:
+    for key, value in gallery.options().items():
+        if isinstance(domain, InspectionDomain) and key not in domain.tables:
+            domain.checked({key: value})
 
 
 def _fails(reading: Callable[[], object]) -> bool:

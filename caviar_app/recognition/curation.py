@@ -1,36 +1,23 @@
 """Tidying a gallery. Every act is on disk when it returns, and returns the way to undo it."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from caviar_app.domains.inspection import InspectionDomain
 from caviar_app.errors import CaviarError
-from caviar_app.gallery import Label, LogEntry, Reference, State, Summary, label_key, new_id, tidy_label
+from caviar_app.gallery import Label, Reference, State, label_key, new_id, tidy_label
 from caviar_app.gallery.records import now
 from caviar_app.gallery.taxonomy import Facts
-from caviar_app.recognition.recognizer import Recognizer
+from caviar_app.recognition.changes import Changer, Undo
 from caviar_app.report import counted
 
 LONGEST_NOTES = 20_000
-_FEW = 200
-_ACTIONS: Mapping[State, str] = {"standing": "restore", "retracted": "retract", "binned": "bin", "purged": "purge"}
 
 
-@dataclass(frozen=True)
-class Undo:
-    """What to put back."""
-
-    summary: str  # of the act
-    facts: Facts = field(default_factory=dict)
-    states: Sequence[tuple[Reference, State]] = ()
-
-
-class Curator:
-    def __init__(self, recognizer: Recognizer) -> None:
-        self._recognizer, self._gallery = recognizer, recognizer.gallery
-        self._taxonomy = self._gallery.taxonomy
-        self.has_fixed_names = isinstance(recognizer.domain, InspectionDomain)
+class Curator(Changer):
+    @property
+    def has_fixed_names(self) -> bool:
+        return isinstance(self._recognizer.domain, InspectionDomain)
 
     def describe(
         self,
@@ -45,7 +32,7 @@ class Curator:
     ) -> Undo:
         """Change whichever are given. A parent's name that is new starts a label, and an empty one leaves none."""
         found = self._find(label)
-        facts: dict[tuple[str, str], tuple[str, ...]] = {}
+        facts: Facts = {}
         if len(notes or "") > LONGEST_NOTES:
             raise CaviarError(f"Notes can have at most {LONGEST_NOTES:,} characters.")
         with self._changing():
@@ -78,9 +65,7 @@ class Curator:
             raise CaviarError(f"{source.name} cannot be merged into itself.")
         if self.has_fixed_names:  # As a synonym, the grade could never be given again.
             return self.move(self._gallery.references(label=source.id), target.name)
-        facts: dict[tuple[str, str], tuple[str, ...]] = {
-            (id, "into"): (target.id,) for id in self._taxonomy.namesakes(source.id)
-        }
+        facts: Facts = {(id, "into"): (target.id,) for id in self._taxonomy.namesakes(source.id)}
         facts[source.id, "synonyms"] = (source.name, *source.synonyms)
         with self._changing():
             return self._apply(Undo(f"Merged {source.name} into {target.name}.", facts))
@@ -155,39 +140,6 @@ class Curator:
             self._apply(Undo("", states=[(each, "purged") for each in binned]))
         return len(binned)
 
-    def undo(self, undo: Undo) -> Undo:
-        """Returns the way to redo it."""
-        for reference, state in undo.states:
-            expected = "state IN ('binned', 'retracted')" if state == "standing" else "live"
-            if not self._gallery.select(f"refs.id = ? AND {expected}", reference.id):
-                raise _changed_since(reference)
-        for (id, key), values in undo.facts.items():
-            if (label := self._taxonomy.get(id)) is None:
-                raise CaviarError("That label has been erased since.")
-            other = self._gallery.find_label(values[-1]) if key == "name" and values else None
-            if (
-                other
-                and other.id != label.id
-                and (other.id, "name") not in undo.facts
-                and self._taxonomy.is_used(other.id)
-            ):
-                raise CaviarError(f"The name {other.name} has been given to another since, so nothing was done.")
-        with self._changing():
-            return self._apply(undo)
-
-    def _apply(self, wanted: Undo) -> Undo:
-        facts = self._taxonomy.state(wanted.facts) if wanted.facts else {}
-        for id in dict.fromkeys(id for id, _ in facts):
-            fields = [key for label_id, key in facts if label_id == id]
-            self._gallery.append_log(
-                LogEntry("describe", self._recognizer.operator, label_id=id, details={"fields": fields})
-            )
-        states = []
-        for reference, state in wanted.states:
-            states.append((reference, self._gallery.set_state(reference, state)))
-            self._log(_ACTIONS[state], reference)
-        return Undo(wanted.summary, facts, states[::-1])
-
     def _redetermine(self, action: str, old: list[Reference], label: Label, occurrence: str) -> Reference:
         """With the first one's model and features."""
         new = replace(
@@ -205,32 +157,7 @@ class Curator:
         self._log(action, new)
         return new
 
-    @contextmanager
-    def _changing(self) -> Iterator[None]:
-        """One transaction, which the memory then follows. Reading a large gallery again would take seconds."""
-        memory, gallery, extractor = self._recognizer.memory, self._gallery, self._recognizer.domain.extractor
-        before = gallery.labels_by_reference()
-        with gallery.writing():
-            yield
-        after = gallery.labels_by_reference()
-        new = [found for id in after if id not in before for found in gallery.references(id=id)]
-        vectors = [gallery.vectors_of(reference.id).get(extractor) for reference in new]
-        if (
-            len(new) > _FEW
-            or any(vector is None for vector in vectors)
-            or any(after.get(id, label) != label for id, label in before.items())
-        ):
-            self._recognizer.recall()
-            return
-        labels = {label.id: label for label in gallery.labels()}
-        memory.labels[:] = [labels.get(label.id, label) for label in memory.labels]
-        for id in before.keys() - after.keys():
-            memory.remove(id)
-        for reference, vector in zip(new, vectors, strict=True):
-            assert vector is not None
-            memory.add(Summary.of(reference), labels[reference.label_id], vector)
-
-    def _saying(self, label: Label, values: Mapping[str, tuple[str, ...]]) -> dict[tuple[str, str], tuple[str, ...]]:
+    def _saying(self, label: Label, values: Mapping[str, tuple[str, ...]]) -> Facts:
         """In place of what any member of the class says."""
         members = self._taxonomy.members(label.id)
         return {(id, key): said if id == label.id else () for key, said in values.items() for id in members}
@@ -240,7 +167,7 @@ class Curator:
             return found
         raise CaviarError(f"The gallery has no {self._recognizer.domain.words.label} named “{name}”.")
 
-    def _claim(self, name: str, label: Label) -> dict[tuple[str, str], tuple[str, ...]]:
+    def _claim(self, name: str, label: Label) -> Facts:
         """A label that nothing uses steps aside, or it would become part of this one."""
         other = self._gallery.find_label(name)
         if not other or other.id == label.id:
@@ -260,9 +187,7 @@ class Curator:
             raise CaviarError(f"{label.name} cannot be under {parent.name}, which would put it under itself.")
         return parent.id if parent else None
 
-    def _rank_of_parent(
-        self, label: Label, parent_id: str | None, scientific_name: str | None
-    ) -> dict[tuple[str, str], tuple[str, ...]]:
+    def _rank_of_parent(self, label: Label, parent_id: str | None, scientific_name: str | None) -> Facts:
         """The first word of a binomial is its genus, and these endings are kept for families."""
         parent = self._taxonomy.get(parent_id or "")
         if not parent or parent.rank:
@@ -273,18 +198,6 @@ class Curator:
         is_genus = " " not in key and any(label_key(name).startswith(f"{key} ") for name in names)
         return self._saying(parent, {"rank": ("genus",)}) if is_genus else {}
 
-    def _live(self, references: Sequence[Reference]) -> list[Reference]:
-        found = []
-        for reference in references:
-            if not (current := self._gallery.references(id=reference.id)):
-                raise _changed_since(reference)
-            found += current
-        return found
-
-    def _log(self, action: str, reference: Reference) -> None:
-        operator = self._recognizer.operator
-        self._gallery.append_log(LogEntry(action, operator, reference.picture.id, reference.label_id, reference.id))
-
 
 def _tidy(text: str) -> str:
     return tidy_label(text) if label_key(text) else ""
@@ -292,7 +205,3 @@ def _tidy(text: str) -> str:
 
 def _what(references: Sequence[Reference]) -> str:
     return references[0].picture.name if len(references) == 1 else counted(len(references), "picture")
-
-
-def _changed_since(reference: Reference) -> CaviarError:
-    return CaviarError(f"{reference.picture.name} has been changed since, so nothing was done.")

@@ -10,6 +10,7 @@ from caviar_app.domains.inspection import InspectionDomain, Judge
 from caviar_app.gallery import Gallery, Label, Summary
 from caviar_app.ranking import References, best_first
 from caviar_app.ranking.confidence import Decision, decide, gather_evidence
+from caviar_app.ranking.references import with_room
 from caviar_app.ranking.trials import MOST_CANDIDATES, LeaveOneOut
 from caviar_app.ranking.tuning import Tuning
 from caviar_app.recognition.examination import Candidate
@@ -34,6 +35,7 @@ class Memory:
         self._trusted = np.array([summary.origin != "machine" for summary in self.summaries], bool)
         classes = np.array([self._classes[summary.label_id] for summary in self.summaries])
         default = domain.rankers[0]
+        vectors = with_room(vectors, len(vectors) + 1)  # Or the first confirmation would wait while they are copied.
         self.ranker = default(References(vectors, classes, np.where(self._trusted, 1, MACHINE_WEIGHT)))
         self.tuning: Tuning | None = None  # With none, the domain's prior stands.
         self.judge: Judge | None = None

@@ -82,7 +82,10 @@ def test_phones_fill_the_inbox_and_the_owner_decides(practising, exercises):
     answer_above(person, inbox, "Reject")
     person.click(inbox.accept_button)  # The first photo again, under another name.
     answer_above(person, inbox, "Add it beside theirs")
-    assert [each.author for each in recognizer.gallery.references(picture=accepted.picture.id)] == ["Visitor 1", "Phone"]
+    assert [each.author for each in recognizer.gallery.references(picture=accepted.picture.id)] == [
+        "Visitor 1",
+        "Phone",
+    ]
     assert (inbox.list.count(), inbox.accept_button.isEnabled()) == (0, False)
     assert Inbox(recognizer.gallery.folder).items() == []
     assert window.shelf.contents.references == references + 3
