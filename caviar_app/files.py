@@ -1,5 +1,6 @@
 """Writing files so that a crash leaves the old one or the new one, never half of one."""
 
+import hashlib
 import os
 import re
 import unicodedata
@@ -56,6 +57,14 @@ def saving(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise CaviarError(f"{path} could not be saved: {error.strerror}.") from error
+
+
+def hash_of(path: Path) -> str:
+    """The SHA-256, which for an original is its picture's id. What is not a plain file has none."""
+    if not path.is_file():
+        return ""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def safe_name(text: str) -> str:

@@ -1,6 +1,5 @@
 """Keywords for photo managers, in sidecar files beside the user's own photos."""
 
-import hashlib
 import stat
 from collections import defaultdict
 from contextlib import suppress
@@ -9,7 +8,7 @@ from pathlib import Path
 from caviar_app.errors import CaviarError
 from caviar_app.exchange.things import Source, Thing
 from caviar_app.exchange.xmp import Packet
-from caviar_app.files import write_atomically
+from caviar_app.files import hash_of, write_atomically
 from caviar_app.pictures import PICTURE_SUFFIXES, pictures_in
 from caviar_app.pictures.decoding import opened
 from caviar_app.progress import tracked
@@ -30,25 +29,35 @@ def write_sidecars(source: Source, folder: Path) -> None:
     by_hash, namesakes = _by_hash(source, photos), defaultdict(list)
     for path in files:
         namesakes[path.parent, path.stem.casefold()].append(path.suffix.casefold())
+
+    def sidecars(id: str | None) -> list[tuple[Path, Path]]:
+        copies = by_hash.pop(id, [])
+        return [
+            (each, photo)
+            for photo in copies
+            for each in _sidecars_of(photo, namesakes[photo.parent, photo.stem.casefold()])
+        ]
+
     for things in source.facts("picture"):
         picture = things[0].best.picture
         if not photos:
             _update(source, things, folder / f"{source.file_name(picture)}.xmp", None)
-        elif copies := [path for id in dict.fromkeys((picture.id, picture.checksum)) for path in by_hash.get(id, ())]:
-            for photo in copies:
-                for sidecar in _sidecars_of(photo, namesakes[photo.parent, photo.stem.casefold()]):
-                    _update(source, things, sidecar, photo)
+        elif found := sidecars(picture.id) + sidecars(picture.checksum):
+            for sidecar, photo in found:
+                _update(source, things, sidecar, photo)
         else:
             source.outcome.left_out["not in this folder"] += 1
+    # A name that has since been disputed or taken back must not stay in a sidecar.
+    for id in [id for id in by_hash if source.gallery.select("picture = ?", id)]:
+        for sidecar, photo in sidecars(id):
+            _update(source, [], sidecar, photo)
 
 
 def _by_hash(source: Source, photos: list[Path]) -> dict[str | None, list[Path]]:
     found = defaultdict[str | None, list[Path]](list)
     for photo in tracked(photos, "Finding the photos", source.progress):
         try:
-            if photo.is_file():
-                with photo.open("rb") as file:
-                    found[hashlib.file_digest(file, "sha256").hexdigest()].append(photo)
+            found[hash_of(photo)].append(photo)
         except OSError as error:
             source.outcome.problems.append(f"{photo} cannot be read: {error.strerror}.")
     return found
@@ -74,13 +83,15 @@ def _as_spelled(sidecar: Path) -> Path:
 
 def _update(source: Source, things: list[Thing], sidecar: Path, photo: Path | None) -> None:
     try:
-        before = _read(sidecar)
+        before, owner = _read(sidecar), source.gallery.settings.get("id", "gallery")[:12]
+        if not things and owner.encode() not in before:
+            return
         packet = Packet(before)
         if photo and not before:
             _adopt_embedded_keywords(packet, photo)
         paths = [[label.name for label in thing.lineage] for thing in things]
-        packet.set_keywords(paths, filter(None, (thing.lineage[-1].scientific_name for thing in things)))
-        if place := source.place(things[0].best.picture):
+        packet.set_keywords(owner, paths, filter(None, (thing.lineage[-1].scientific_name for thing in things)))
+        if place := source.place(*(thing.best.picture for thing in things)):
             packet.set_place(*place)
         if (after := packet.to_bytes()) != before:
             _replace(sidecar.resolve(), after)

@@ -44,19 +44,19 @@ class Packet:
         for name in (_FLAT, _PATHS, _DIGIKAM):
             self._add(name, other.items(name))
 
-    def set_keywords(self, paths: Sequence[Sequence[str]], others: Iterable[str]) -> None:
-        """Each path runs from the widest class to the narrowest. They replace those of an earlier call."""
-        earlier = self.items(_OURS)
+    def set_keywords(self, owner: str, paths: Sequence[Sequence[str]], others: Iterable[str]) -> None:
+        """Each path runs from the widest class to the narrowest. They replace the `owner`'s earlier ones."""
+        earlier = {entry for entry in self.items(_OURS) if entry.startswith(f"{owner} ")}
         for name in (_FLAT, _PATHS, _DIGIKAM):
-            self._remove(name, {entry.removeprefix(f"{name} ") for entry in earlier if entry.startswith(f"{name} ")})
-        self._remove(_OURS, set(earlier))
+            self._remove(name, {value for value in self.items(name) if f"{owner} {name} {value}" in earlier})
+        self._remove(_OURS, earlier)
         # Readers take the first list that they find. A new one must not hide the keywords in the others.
         if not self.items(_PATHS):
             self._add(_PATHS, self.items(_FLAT))
         wanted = {_FLAT: [*(name for path in paths for name in path), *others], _PATHS: _joined(paths, "|")}
         wanted |= {_DIGIKAM: _joined(paths, "/")} if self.items(_DIGIKAM) else {}
         for name, values in wanted.items():
-            self._add(_OURS, [f"{name} {value}" for value in self._add(name, values)])
+            self._add(_OURS, [f"{owner} {name} {value}" for value in self._add(name, values)])
 
     def set_place(self, latitude: float, longitude: float) -> None:
         """Unless it has one, which a person may have corrected."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QStandardPaths
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
 
+from caviar_app.errors import CancelledError
 from caviar_app.exchange.formats import FORMATS, Format, export_gallery
 from caviar_app.exchange.things import Exported
 from caviar_app.files import AlreadyThereError, safe_name, unused_path
@@ -103,7 +104,7 @@ class Exporter:
                     self._preferences.put("export/folder", str(target.parent))
                 self._export(gallery.folder, target, form.format.currentData(), form.coordinates.isChecked())
 
-        text = "The place of a rare plant is sensitive, so coordinates are left out unless you include them."
+        text = "Where a photo was taken can be sensitive, so coordinates are left out unless you include them."
         dialog = dialogs.ask(self._window, f"Export {gallery.title}", text, {"Cancel": None, "Export": export}, form)
         _enable_with_text(dialog, form.edit)
 
@@ -128,6 +129,8 @@ class Exporter:
                 self._report(title, outcome.summary(), outcome.problems)
 
         def stopped(error: Exception) -> None:
+            if not isinstance(error, CancelledError):  # Cancelling has said so itself.
+                self._status.say("")
             if not isinstance(error, AlreadyThereError):
                 self._shelf.tasks.report(error)
                 return
@@ -136,6 +139,7 @@ class Exporter:
             dialogs.ask(self._window, f"Replace {error.path.name}?", text, {"Replace": again, "Keep it": None})
 
         # It has a connection of its own, so the person can go on working. It starts once their last write is on disk.
+        self._status.say(f"Exporting to {target.name}…")
         job = partial(export_gallery, gallery, target, format, coordinates, replace)
         self._shelf.tasks.run(lambda: None, lambda _: self._shelf.tasks.run_long(job, done, stopped, "errands"))
 

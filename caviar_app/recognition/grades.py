@@ -1,17 +1,17 @@
 """People's labels, grades and scores, from a table of file names."""
 
-import hashlib
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path, PureWindowsPath
 from typing import Generic, NamedTuple, TypeVar
 
 from caviar_app.errors import CancelledError, CaviarError, DownloadError, GalleryError
+from caviar_app.files import hash_of
 from caviar_app.gallery import label_key
 from caviar_app.pictures import PICTURE_SUFFIXES, pictures_in
 from caviar_app.progress import Progress, silent, tracked
@@ -51,11 +51,11 @@ class LabelTable:
     @classmethod
     def read(cls, table: Path, folder: Path) -> "LabelTable":
         rows = read_table(table, {"file": _FILE, "label": _LABEL}, (_ID, _MODEL), _is_picture)
-        files = _Index(((path.absolute().as_posix(), path) for path in pictures_in(folder)), f"in {folder}", _hash_of)
+        files = _Files(folder)
         entries: dict[tuple[object, ...], Entry] = {}
         for row in (row for row in rows if row.cells["label"]):
             name, *page = re.split(r", page (?=[0-9]{1,4}$)", row.cells["file"])
-            if path := files.find(row, name, "" if page else row.cells.get(_ID, "")):
+            if path := files.find(row, name):
                 entry = Entry(row, path, int(page[0]) if page else None)
                 _agree(entries.setdefault((path, entry.page, row.cells.get(_MODEL)), entry).row, row, "label")
         if not entries and not files.problems:
@@ -125,7 +125,7 @@ def _enroll_one(recognizer: Recognizer, entry: Entry, dpi: float | None) -> bool
 class _Index(Generic[T]):
     """Finds a picture as a table names it: by a path, in another letter case, or without its ending."""
 
-    def __init__(self, named: Iterable[tuple[str, T]], where: str, hash_of: Callable[[T], str] | None = None) -> None:
+    def __init__(self, named: Iterable[tuple[str, T]], where: str) -> None:
         self.problems: list[str] = []
         self._where, self._known = where, defaultdict[str, list[T]](list)
         for name, thing in named:
@@ -133,18 +133,43 @@ class _Index(Generic[T]):
             for spelling in {path.name, path.stem if _is_picture(name) else path.name}:
                 for key in {*_keys(path.parent / spelling)}:
                     self._known[key].append(thing)
-        self._by_hash = cache(lambda key: {hash_of(thing): thing for thing in self._known[key]} if hash_of else {})
 
-    def find(self, row: Row, name: str, picture_id: str = "") -> T | None:
-        key = next((key for key in _keys(PureWindowsPath(name)) if key in self._known), None)
-        things = self._known[key] if key else []
-        if picture_id and len(things) > 1 and picture_id in self._by_hash(key):
-            return self._by_hash(key)[picture_id]
-        if len(things) == 1:
+    def named(self, name: str) -> list[T]:
+        return next((self._known[key] for key in _keys(PureWindowsPath(name)) if key in self._known), [])
+
+    def find(self, row: Row, name: str) -> T | None:
+        if len(things := self.named(name)) == 1:
             return things[0]
         how_many = "several pictures are" if things else "no picture is"
         self.problems.append(f"{row.place}: {how_many} named “{row.cells['file']}” {self._where}.")
         return None
+
+
+class _Files(_Index[Path]):
+    """A row with a picture's id means that very file, since cameras give the same names again and again."""
+
+    def __init__(self, folder: Path) -> None:
+        self._paths, self._hash_of = pictures_in(folder), cache(_hash_of)
+        super().__init__(((path.absolute().as_posix(), path) for path in self._paths), f"in {folder}")
+
+    def find(self, row: Row, name: str) -> Path | None:
+        picture_id = row.cells.get(_ID)
+        if not picture_id or name != row.cells["file"] or name.casefold().endswith(".pdf"):  # A page has no file's id.
+            return super().find(row, name)
+        namesakes = self.named(name)
+        if len(namesakes) == 1 and self._hash_of(namesakes[0]) == picture_id:
+            return namesakes[0]
+        if picture_id in self._by_hash or not namesakes:
+            return self._by_hash.get(picture_id) or super().find(row, name)
+        self.problems.append(
+            f"{row.place}: “{name}” {self._where} is another picture, or has been edited. "
+            f"To take it anyway, empty the cell under “{_ID}”."
+        )
+        return None
+
+    @cached_property
+    def _by_hash(self) -> dict[str, Path]:
+        return {self._hash_of(path): path for path in self._paths if _is_picture(path.name)}
 
 
 def _keys(path: PureWindowsPath) -> list[str]:
@@ -163,6 +188,6 @@ def _is_picture(name: str) -> bool:
 
 
 def _hash_of(path: Path) -> str:
-    with suppress(OSError), path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    with suppress(OSError):
+        return hash_of(path)
     return ""

@@ -9,6 +9,7 @@ from PIL.ExifTags import IFD
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
+from caviar_app import Recognizer
 from caviar_app.exchange.formats import export_gallery
 from caviar_app.files import AlreadyThereError
 from caviar_app.pictures import load_picture
@@ -55,6 +56,14 @@ def test_the_corrected_outline_lies_on_the_pixels_whatever_loads_them(field, tmp
     assert mask.sum() == pytest.approx(drawn["area"], rel=0.03)
     assert cv2.boundingRect(mask) == pytest.approx(drawn["bbox"], abs=1.6)
     assert precision_against_itself(coco, "segmentation") == pytest.approx(1)
+
+
+def test_an_outlines_own_points_are_not_keypoints(field, tmp_path):
+    with Recognizer.create(tmp_path / "leaves", "outline", "classic") as leaves:
+        leaves.enroll(field.photo("a.jpg"), "Oak")
+        coco = exported(leaves, tmp_path)
+    assert "keypoints" not in coco.anns[1] | coco.cats[1]
+    assert coco.annToMask(coco.anns[1]).sum() == pytest.approx(coco.anns[1]["area"], rel=0.03)
 
 
 def test_faces_have_keypoints(faces, tmp_path):

@@ -57,11 +57,23 @@ def test_a_sidecar_keeps_all_that_it_had_and_loses_only_our_old_name(field):
     assert sidecar.stat().st_mode & 0o777 == 0o600
 
 
+def test_a_name_that_is_now_disputed_goes_and_another_gallerys_stays(field):
+    field.add("a.jpg", "Daisy")
+    insects = Packet()
+    insects.set_keywords("insects", [["Bee"]], [])
+    (sidecar := field.photos / "a.jpg.xmp").write_bytes(insects.to_bytes())
+    field.export(field.photos, "xmp")
+    assert keywords(sidecar) == ["Bee", "Daisy"]
+    field.relabel("a.jpg", "Aster", by="Bob")
+    field.export(field.photos, "xmp")
+    assert keywords(sidecar) == keywords(sidecar, LR) == ["Bee"]
+
+
 def test_digikams_own_list_is_added_to_only_where_it_exists():
     theirs = THEIRS.replace(b"d:subject", b"d:TagsList").replace(DC[1:-8].encode(), DIGIKAM[1:-9].encode())
     for content, expected in ((theirs, ["Holiday", "Rosa", "Rosa/Dog rose"]), (THEIRS, [])):
         packet = Packet(content)
-        packet.set_keywords([["Rosa", "Dog rose"]], [])
+        packet.set_keywords("ours", [["Rosa", "Dog rose"]], [])
         assert keywords(packet.to_bytes(), DIGIKAM) == expected
 
 
@@ -113,7 +125,7 @@ def test_only_the_latest_names_stay_and_a_repeat_changes_nothing(first, second):
     contents = [THEIRS]
     for names in (first, second, second):
         packet = Packet(contents[-1])
-        packet.set_keywords([[name] for name in names], [])
+        packet.set_keywords("ours", [[name] for name in names], [])
         contents.append(packet.to_bytes())
     assert keywords(contents[-1]) == [*dict.fromkeys(["Holiday", "Rosa", *second])]
     assert contents[-1] == contents[-2]

@@ -38,6 +38,17 @@ def test_our_own_table_makes_the_same_gallery_again(field, tmp_path):
         assert table.enroll(again).summary() == "0 pictures added, 5 already in the gallery."
 
 
+def test_our_own_table_follows_a_renamed_photo_and_never_labels_its_namesake(field):
+    field.add("a.jpg", "Daisy")
+    field.add("b.jpg", "Aster")
+    renamed = (field.photos / "a.jpg").rename(field.photos / "c.jpg")
+    field.photo("a.jpg")
+    field.photo("b.jpg")
+    table = LabelTable.read(field.export("t.csv", "csv"), field.photos)
+    assert [(entry.path, entry.row.cells["label"]) for entry in table.entries] == [(renamed, "Daisy")]
+    assert table.problems[0].startswith(f"t.csv, line 3: “b.jpg” in {field.photos} is another picture")
+
+
 def test_one_page_of_a_file_is_graded_and_comes_back(page_exercises, tmp_path):
     first, second = (Image.open(path) for path in page_exercises[:2])
     first.save(tmp_path / "run.tif", save_all=True, append_images=[second], dpi=first.info["dpi"])
