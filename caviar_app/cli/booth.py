@@ -33,8 +33,13 @@ def booth(
     from caviar_app.pictures import pictures_in
 
     source = None if (camera or "").casefold() == "none" else camera_source(camera or "0")
-    if camera and source is not None:
-        check_camera(source)
+    try:
+        if source is not None:
+            check_camera(source)
+    except CaviarError as error:
+        if camera:
+            raise
+        tell(f"{error} The booth goes on without it.")
     samples, folder = pictures_in(pictures) if pictures else [], resolved(gallery)
     if pictures and not samples:
         raise CaviarError(f"{pictures} has no pictures.")

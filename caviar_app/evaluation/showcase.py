@@ -12,8 +12,9 @@ import numpy as np
 
 from caviar_app.domains import Description, Itemised
 from caviar_app.errors import CaviarError
+from caviar_app.evaluation.simulated_operator import overlap
 from caviar_app.gallery import Gallery, Label, Reference
-from caviar_app.pictures import Picture, PictureSource
+from caviar_app.pictures import Box, Picture, PictureSource
 from caviar_app.progress import Progress, silent, tracked
 from caviar_app.recognition import Examination, Page, Recognizer, Work
 from caviar_app.recognition.memory import Memory
@@ -24,6 +25,7 @@ _PHOTOS_A_LABEL = 12
 _MOST_CORRECTIONS = 200
 _SHARE_SET_ASIDE = 5  # one page in so many
 _MM_AN_INCH = 25.4
+_SAME_THING = 0.4  # overlap
 
 Exhibit = Reference | Path
 """One of the gallery's own pictures, or a sample from outside it."""
@@ -197,6 +199,15 @@ class ExhibitSheet(Sheet):
 
     def first_look(self, picture: Picture) -> Examination:
         return self.showcase.examine(picture)
+
+    def meant(self, exam: Examination) -> Box | None:
+        """Where the labelled thing is, unless it goes without saying."""
+        model, photos = self.true_model, self.showcase.programme.photos
+        if not isinstance(self.exhibit, Reference) or isinstance(model, Itemised):
+            return None
+        has_others = any(each.picture.id == self.exhibit.picture.id and each.id != self.exhibit.id for each in photos)
+        is_overlooked = not exam.work.has_only_a_default and overlap(exam.work.automatic, model) < _SAME_THING
+        return model.bounds() if has_others or is_overlooked else None
 
     @property
     def true_model(self) -> Any:

@@ -20,7 +20,7 @@ from caviar_app.evaluation.replay import displaced, film
 from caviar_app.evaluation.showcase import ExhibitSheet, Showcase
 from caviar_app.evaluation.simulated_operator import overlap
 from reference_galleries.page_simulator import random_print
-from tests.support import drawn
+from tests.support import BLUE_ONE, drawn
 
 OUTCOME = Outcome(False, 9, True, 4.0, 0, 1, False, 0.1)
 
@@ -43,6 +43,17 @@ def test_a_picture_and_its_copy_do_not_vouch_for_it(practice):
         assert hidden == {original.id, copy.id}
         assert showcase.programme.cover(original.label_id, hidden).id == other.id
         assert showcase.examine(drawn("Snow daisy", 7)).candidates[0].label == "Odd one", "They count again afterwards."
+
+
+def test_a_question_says_which_thing_is_meant_only_where_that_is_not_plain(practice, exercises):
+    plain = practice.gallery.references()[0]
+    small = practice.confirm(practice.point_at(practice.examine(exercises[1]), *BLUE_ONE), "Blue starling").reference
+    with Showcase.of(practice.gallery.folder) as showcase:
+        sheet = ExhibitSheet(showcase, plain)
+        assert sheet.meant(sheet.open().exam) is None
+        sheet = ExhibitSheet(showcase, small)
+        assert sheet.meant(sheet.open().exam).centre == pytest.approx(BLUE_ONE, abs=40)
+        assert sheet.unaided[0] != small.label_id, "Its own correction must not have taught the machine where to look."
 
 
 def test_a_game_shows_no_question_on_a_card_and_every_answer_on_one(practice_original, monkeypatch):

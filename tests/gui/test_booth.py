@@ -172,16 +172,20 @@ def test_it_warns_before_it_starts_over_and_a_touch_keeps_the_game(visit, practi
 def test_only_a_long_hold_leads_out(visit, practice_original, tmp_path, monkeypatch):
     visitor = visit(practice_original)
     booth = visitor.booth
-    booth.emblem.hold.setDuration(150)
+    booth.emblem.hold.setDuration(400)
     visitor.tap(booth.emblem, wait=False)
     visitor.key(Qt.Key.Key_Escape, wait=False)
     booth.close()
-    visitor.pause(250)
+    visitor.pause(500)
     assert booth.isVisible()
     assert "Leave the booth" not in visitor.offers
 
-    QTest.keyPress(booth.windowHandle(), Qt.Key.Key_Escape)
-    visitor.wait_until(lambda: "Leave the booth" in visitor.offers)
+    def repeats_as_on_x11():
+        QTest.keyRelease(booth.windowHandle(), Qt.Key.Key_Escape)
+        QTest.keyPress(booth.windowHandle(), Qt.Key.Key_Escape)
+        return "Leave the booth" in visitor.offers
+
+    visitor.wait_until(repeats_as_on_x11)
     QTest.keyRelease(booth.windowHandle(), Qt.Key.Key_Escape)
     visitor.choose("Back")
     visitor.touch("press", booth.emblem)

@@ -14,7 +14,7 @@ from caviar_app.gui.widgets import draw_rounded, to_pixmap
 from caviar_app.pictures import Box
 
 # In the pixels of a 1920 x 1080 screen.
-REACH, _WOBBLE, _CORNER = 52, 16, 28
+REACH, _WOBBLE, _STAND_OFF, _CORNER = 52, 16, 26, 28
 _ENLARGED = 2.5  # times the window's handles
 _GLOW = 7  # pixels across, for the wash of the picture's colours behind it
 _FILL = 0.8  # of the view, for a model that is looked at closely
@@ -76,6 +76,10 @@ class TouchCanvas(Canvas):
 
     def handle_position(self, handle: Handle) -> QPointF:
         point, room = self.to_view(handle.x, handle.y), look.inset(QRectF(self.rect()), 30 * self.unit)
+        if handle.role == "turn":  # Only its direction counts, so it may stand clear of the handle that it follows.
+            arm = QLineF(self.handle_position(self._handles()[0]), point)
+            arm.setLength(arm.length() + _STAND_OFF * self.unit)
+            point = arm.p2()
         return QPointF(min(max(point.x(), room.left()), room.right()), min(max(point.y(), room.top()), room.bottom()))
 
     def paint_stage(self, painter: QPainter) -> None:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from caviar_app.evaluation.game import Game, Outcome
 from caviar_app.evaluation.showcase import ExhibitSheet
-from caviar_app.evaluation.simulated_operator import overlap
 from caviar_app.gui.booth.board import PAGE, Card
 from caviar_app.gui.booth.controls import Command
 from caviar_app.gui.booth.look import BLUE, COLOURS
@@ -20,8 +19,6 @@ from caviar_app.report import counted
 
 if TYPE_CHECKING:
     from caviar_app.gui.booth.window import Booth
-
-_SAME_THING = 0.4  # overlap
 
 
 class Contest(Scene):
@@ -54,10 +51,8 @@ class Contest(Scene):
         if not shown or not sheet:
             return
         if self._asked_at is None:
-            self._asked_at, true_model = time.monotonic(), sheet.true_model
+            self._asked_at, self.canvas.meant = time.monotonic(), sheet.meant(shown.exam)
             self.canvas.show_picture(shown.exam.picture)
-            if overlap(shown.exam.work.automatic, true_model) < _SAME_THING and not shown.exam.work.has_only_a_default:
-                self.canvas.meant = true_model.bounds()
         if self.together:
             self.show_model(shown.exam, editable=True)
             self.say(

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication
 from caviar_app.gui.booth.controls import Command
 from caviar_app.gui.booth.stage import Stage
 
-_TICK_MS = 33
+_TICK_MS, _LIFTED_MS = 33, 60
 _WARNING = 10  # seconds before the reset
 _Type = QEvent.Type
 _SIGNS_OF_LIFE = (_Type.MouseButtonPress, _Type.MouseMove, _Type.TouchBegin, _Type.TouchUpdate, _Type.KeyPress)
@@ -26,6 +26,9 @@ class Kiosk(Stage):
         self.setFocus()
         self.idle_seconds, self.last_touched = idle_seconds, time.monotonic()
         self._leaving = False
+        self._key: int | None = None  # that is held down
+        self._lifting = QTimer(self, singleShot=True, interval=_LIFTED_MS)
+        self._lifting.timeout.connect(self._lift)
         self._clock = QTimer(self, interval=_TICK_MS)
         self._clock.timeout.connect(self._keep_time)
         self._clock.start()
@@ -60,13 +63,17 @@ class Kiosk(Stage):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in _SIGNS_OF_LIFE:
             self.last_touched = time.monotonic()
-        elif event.type() == _Type.FocusOut and not self.emblem.isDown():
-            self.emblem.hold.stop()  # The key's release will go to another window.
+        elif event.type() == _Type.FocusOut:
+            self._lift()  # The key's release will go to another window.
         return False
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.isAutoRepeat():
+        is_repeat = event.isAutoRepeat() or event.key() == self._key
+        self._lifting.stop()
+        if is_repeat:
             return
+        self._lift()
+        self._key = event.key()
         if event.key() == Qt.Key.Key_Escape:
             self.emblem.hold.start()
         elif event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter):
@@ -75,8 +82,13 @@ class Kiosk(Stage):
                 button.click()
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape and not event.isAutoRepeat():
+        """X11 repeats a held key as releases and presses, and Qt does not always mark them as repeats."""
+        self._lifting.start()
+
+    def _lift(self) -> None:
+        if self._key == Qt.Key.Key_Escape:
             self.emblem.hold.stop()
+        self._key = None
 
     def _keep_time(self) -> None:
         self.tick()

@@ -90,6 +90,7 @@ def _frames(source: Source) -> Generator[np.ndarray, None, None]:
 
 @contextmanager
 def _opened(source: Source) -> Iterator[cv2.VideoCapture]:
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)  # We say it more plainly than its warnings.
     if isinstance(source, Path):
         # An absolute path is a file to FFmpeg, which then lets a playlist in it name nothing but other files.
         capture = cv2.VideoCapture(str(source.absolute()).encode(errors="replace").decode(), cv2.CAP_FFMPEG)
