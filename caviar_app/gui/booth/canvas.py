@@ -172,6 +172,12 @@ class TouchCanvas(Canvas):
         box = super()._part_rect(part)
         return box | look.square(box.center(), REACH * self.unit)
 
+    def _handles(self) -> list[Handle]:
+        """Those of a speck would bury it."""
+        parts = self.model.parts() if isinstance(self.model, Itemised) else []
+        is_speck = any(part.key == self.part and max(part.box[2:]) * self.zoom < REACH * self.unit for part in parts)
+        return [] if is_speck else super()._handles()
+
     def _handle_under(self, point: QPointF) -> Handle | None:
         distances = {handle: QLineF(point, self.handle_position(handle)).length() for handle in self._handles()}
         nearest = min(distances, key=lambda handle: distances[handle], default=None)

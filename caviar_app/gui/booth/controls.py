@@ -68,9 +68,10 @@ class Pill(QAbstractButton):
                 )
                 return
             spare = self.width() - self.wanted_width(height)
-            edge = spare / 2 + 0.35 * height if spare > -2 else 0.15 * height
+            is_roomy = spare > -0.2 * height
+            edge = spare / 2 + 0.35 * height if is_roomy else 0.15 * height
             words = box.adjusted(edge, 0, -edge, 0)
-            if icon and spare > -2:
+            if icon and is_roomy:
                 look.draw_icon(painter, icon, QRectF(words.x(), 0.28 * height, 0.44 * height, 0.44 * height), ink)
                 words.setLeft(words.x() + 0.54 * height)
             look.write(painter, words, text, 0.31 * height, ink, True, look.CENTRE)
@@ -110,6 +111,28 @@ class Emblem(QAbstractButton):
 
     def _redraw(self) -> None:
         self.update()
+
+
+class Curtain(QAbstractButton):
+    """It covers the screen before a reset, and takes the touch that lifts it."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.hide()
+
+    def count_down(self, seconds: int | None) -> None:
+        self.setText(f"Touch the screen to stay. Starting over in {seconds}." if seconds else "")
+        self.setVisible(bool(seconds))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        size, middle = min(self.width(), self.height()) / 11, QRectF(self.rect()).center()
+        card = QRectF(-5 * size, -1.9 * size, 10 * size, 3.8 * size).translated(middle)
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(8, 13, 11, 200))
+            look.slab(painter, card, size / 2.5, COLOURS.hover)
+            look.write(painter, card.translated(0, -0.45 * size), "Still there?", size, bold=True, align=look.CENTRE)
+            look.write(painter, card.translated(0, 0.75 * size), self.text(), size / 2.8, align=look.CENTRE)
 
 
 class Lettering(QWidget):

@@ -7,7 +7,6 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
-from caviar_app.gui.booth.controls import Command
 from caviar_app.gui.booth.stage import Stage
 
 _TICK_MS, _LIFTED_MS = 33, 60
@@ -96,11 +95,7 @@ class Kiosk(Stage):
             self.last_touched = time.monotonic()
         remaining = self.idle_seconds - (time.monotonic() - self.last_touched)
         is_near = 0 < remaining < min(_WARNING, self.idle_seconds / 2)
-        self.warn(
-            Command(f"Still there? Touch to stay: {math.ceil(remaining)}", lambda: None, primary=True)
-            if is_near
-            else None
-        )
+        self.warning.count_down(math.ceil(remaining) if is_near else None)
         if remaining <= 0:
             self.last_touched = time.monotonic()
             self.reset()

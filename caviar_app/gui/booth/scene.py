@@ -57,7 +57,7 @@ class Scene:
 
     def how_to_correct(self, exam: Examination) -> str:
         if isinstance(exam.model, Itemised):
-            return f"Touch a {self.words.thing} to move it, or to strike it out."
+            return f"Is a {self.words.thing} only dust? Touch it, and strike it out."
         if exam.work.has_only_a_default:
             return (exam.problem or "").partition(". ")[2].replace("Click", "Touch").replace("click", "touch")
         return f"Drag the {self.words.model}, or touch another {self.words.thing}."

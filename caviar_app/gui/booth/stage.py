@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from caviar_app.gui.booth import look
 from caviar_app.gui.booth.board import Board
 from caviar_app.gui.booth.canvas import TouchCanvas
-from caviar_app.gui.booth.controls import Command, Emblem, Lettering, Pill
+from caviar_app.gui.booth.controls import Command, Curtain, Emblem, Lettering, Pill
 from caviar_app.gui.booth.look import COLOURS
 from caviar_app.gui.booth.scoreboard import Scoreboard
 from caviar_app.gui.desk import Desk
@@ -40,8 +40,7 @@ class Stage(QWidget):
         self.canvas.setMinimumSize(1, 1)
         self.tools = [Pill(self) for _ in range(_MOST_TOOLS)]
         self.commands = [Pill(self) for _ in range(_MOST_COMMANDS)]
-        self.warning = Pill(self)
-        self.warning.present(None)
+        self.warning = Curtain(self)
         self._spare = self._name = QRectF()  # Whatever the buttons leave of the foot, and beside the logo.
         self.setMinimumSize(480, 480)
 
@@ -63,12 +62,6 @@ class Stage(QWidget):
         self.board.setVisible(view in ("ranks", "browsing"))
         self.scoreboard.setVisible(view == "scores")
         self._lay_out()
-
-    def warn(self, warning: Command | None) -> None:
-        """Over the middle of the screen."""
-        if (warning.text if warning else "") != self.warning.command.text:
-            self.warning.present(warning)
-            self._lay_out()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._lay_out()
@@ -113,7 +106,7 @@ class Stage(QWidget):
         self.words.align, self.words.largest = (look.CENTRE, 92 * unit) if is_poster else (look.LEFT, 60 * unit)
         self._place(self.words, look.inset(body, 0 if upright else 60) if is_poster else words)
         self._place(self.scoreboard, body)
-        self._place(self.warning, QRectF(-460, -70, 920, 140).translated(whole.center()))
+        self.warning.setGeometry(self.rect())
         picture, cards = QRectF(body), QRectF(body)
         if upright:
             picture.setHeight(body.height() * (0.42 if self.view == "browsing" else 0.6))
