@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import io
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
@@ -27,7 +28,8 @@ from caviar_app.server.visits import Visit, Visits
 
 T = TypeVar("T")
 _CANDIDATES, _REFERENCES, _LOOKED_THROUGH = 20, 6, 16
-_PAUSE, _PAUSE_EACH = 0.07, 0.02  # seconds: the least, and for each job that waits
+_PAUSES = (0.07, 1.0)  # seconds
+_SHAPES_SHARE = 0.1  # of a core, for all the phones together
 
 
 class Shape(BaseModel):
@@ -57,7 +59,7 @@ class Companion:
         self.visits = Visits(engine.submit)
 
     def stop(self) -> None:
-        """Any thread may call this. Nobody waits for a turn any longer."""
+        """Nobody waits for a turn any longer."""
         self._stopping = True
         for future in self._waiting.copy():
             future.cancel()
@@ -100,10 +102,12 @@ class Companion:
         """`pause` is how long to wait before asking again. It grows with the crowd, whose ranks come first."""
 
         def draft() -> dict[str, Any]:
-            model = editing.restored(self._domain, asked.model or {}, visit.size)
-            return editing.shape(self._domain, model, asked.edits, visit.size, asked.part)
+            started, model = time.thread_time(), editing.restored(self._domain, asked.model or {}, visit.size)
+            answer = editing.shape(self._domain, model, asked.edits, visit.size, asked.part)
+            return answer | {"pause": float(np.clip((time.thread_time() - started) * crowd / _SHAPES_SHARE, *_PAUSES))}
 
-        return await self._run(self._drafter, draft, phone) | {"pause": max(_PAUSE, _PAUSE_EACH * len(self._waiting))}
+        crowd = max(1, len(self._waiting))
+        return await self._run(self._drafter, draft, phone)
 
     async def change(self, phone: str, visit: Visit, change: Change) -> dict[str, Any] | None:
         """None for a preview that a newer change has made useless. That one takes its place in the queue."""
@@ -187,6 +191,7 @@ class Companion:
             "candidates": [vars(each) | {"chance": chance(each.probability)} for each in exam.candidates[:_CANDIDATES]],
             "none_chance": chance(exam.none_probability),
             "decision": exam.decision,
+            "problem": exam.problem,
             "headline": headline,
             "advice": advice.replace("Click", "Tap").replace("click", "tap"),
             "is_default": exam.work.has_only_a_default,

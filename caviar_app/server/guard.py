@@ -41,6 +41,13 @@ class Guard:
         self._allowances: OrderedDict[Hashable, tuple[float, float]] = OrderedDict()
         self._waiting: Counter[Hashable] = Counter()
         self._arriving = 0
+        self._deadlines: set[asyncio.Timeout] = set()
+
+    def stop(self) -> None:
+        """Give up on what is still arriving."""
+        for deadline in self._deadlines:
+            if not deadline.expired():
+                deadline.reschedule(0)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -64,7 +71,7 @@ class Guard:
         self._waiting[sender] += 1
         self._arriving += size
         try:
-            body = [await _body(request, size)]
+            body = [await self._body(request, size)]
 
             async def receive() -> Message:
                 return {"type": "http.request", "body": body.pop()} if body else await request.receive()
@@ -73,6 +80,21 @@ class Guard:
         finally:
             self._waiting -= Counter([sender])
             self._arriving -= size
+
+    async def _body(self, request: Request, most: int) -> bytes:
+        body, deadline = bytearray(), asyncio.timeout(limits.ARRIVAL_SECONDS)
+        self._deadlines.add(deadline)
+        try:
+            async with deadline:
+                async for chunk in request.stream():
+                    body += chunk
+                    if len(body) > most:
+                        raise _too_large(request)
+        except TimeoutError as error:
+            raise RefusalError(408, "That did not arrive in time. Move closer to the Wi-Fi.") from error
+        finally:
+            self._deadlines.remove(deadline)
+        return bytes(body)
 
     def _admit(self, request: Request) -> Hashable:
         """Returns whom the request counts against."""
@@ -112,19 +134,6 @@ def _size(request: Request) -> int:
     if size > most:
         raise _too_large(request)
     return size
-
-
-async def _body(request: Request, most: int) -> bytes:
-    body = bytearray()
-    try:
-        async with asyncio.timeout(limits.ARRIVAL_SECONDS):
-            async for chunk in request.stream():
-                body += chunk
-                if len(body) > most:
-                    raise _too_large(request)
-    except TimeoutError as error:
-        raise RefusalError(408, "That took too long to arrive. Move closer to the Wi-Fi.") from error
-    return bytes(body)
 
 
 def _too_large(request: Request) -> RefusalError:

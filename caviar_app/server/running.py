@@ -1,7 +1,9 @@
 """Starting and stopping the server, on a thread of its own."""
 
 import secrets
+import socket
 import threading
+from collections.abc import Callable
 
 import uvicorn
 
@@ -13,6 +15,19 @@ from caviar_app.server.api import application
 from caviar_app.server.certificate import certificate_for
 from caviar_app.server.companion import Companion
 from caviar_app.server.network import LOOPBACK, listen, needs_tls
+
+
+class _Uvicorn(uvicorn.Server):
+    """It ends the requests that are only waiting, which uvicorn would wait for in turn."""
+
+    def __init__(self, config: uvicorn.Config, *stops: Callable[[], None]) -> None:
+        super().__init__(config)
+        self._stops = stops
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        for stop in self._stops:
+            stop()
+        await super().shutdown(sockets)
 
 
 class Server:
@@ -35,8 +50,9 @@ class Server:
         self._companion = Companion(recognizer, engine)
         try:
             certificate = certificate_for(address) if tls else None
+            guard = application(self._companion, token, {address} if self.is_shared else {address, "localhost"})
             config = uvicorn.Config(
-                application(self._companion, token, {address} if self.is_shared else {address, "localhost"}),
+                guard,
                 ssl_certfile=certificate.file if certificate else None,
                 loop="asyncio",
                 http="h11",
@@ -59,13 +75,12 @@ class Server:
             raise
         self.fingerprint = certificate.fingerprint if certificate else None
         self.link = f"{'https' if tls else 'http'}://{address}:{listener.getsockname()[1]}/#token={token}"
-        self._server = uvicorn.Server(config)
+        self._server = _Uvicorn(config, guard.stop, self._companion.stop)
         self._thread = threading.Thread(target=self._server.run, args=([listener],), name="caviar-server", daemon=True)
         self._thread.start()
 
     def close(self) -> None:
         """Whatever is being written to the inbox is finished."""
-        self._companion.stop()
         self._server.should_exit = True
         self._thread.join()
         self._companion.close()

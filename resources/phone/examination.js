@@ -31,6 +31,7 @@ export class Examination {
       isNew = false; // If the answer is lost, the photo may have arrived all the same.
       return send ? ask("PUT", this.path, this.photo) : this.#ask("GET", "");
     });
+    if (this.#closed) this.close(); // It arrived after it was given up.
     this.#number = this.state.number;
     return this.state;
   }
@@ -72,6 +73,7 @@ export class Examination {
     this.#waiting++;
     this.view.busy(true);
     this.#queue = this.#queue.then(async () => {
+      if (this.#closed) return;
       let number, revivals;
       try {
         const body = { kind, ...details, part: this.part, ...(edit && { edits: [edit] }) };

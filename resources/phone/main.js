@@ -33,7 +33,7 @@ const view = {
   ranked(state) {
     const [leader] = state.candidates;
     headline(state.headline, state.advice, state.decision);
-    $("stranger").textContent = leader && !gallery.grades.length ? `${gallery.words.none}: ${state.none_chance}` : "";
+    $("stranger").textContent = leader && !state.problem && !gallery.grades.length ? `${gallery.words.none}: ${state.none_chance}` : "";
     names.rank(state.candidates);
     $("leader").firstChild.textContent = leader ? `Confirm ${leader.label}` : "Give it a name";
     $("leader").onclick = leader ? () => compare(leader) : browse;

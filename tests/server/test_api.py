@@ -225,6 +225,23 @@ def test_what_could_never_be_accepted_is_not_sent(serve, faces_folder, pages_fol
         assert accept(owner, *Inbox(pages_folder).items()).reference.model == model
 
 
+def test_stopping_answers_those_who_wait(practice_folder, caplog):
+    def halting():
+        yield b"half"
+        stopped.wait()
+
+    stopped = threading.Event()
+    with ThreadPoolExecutor(2) as pool, serving(practice_folder) as server, Client(server.link) as phone, busy(server):
+        pool.submit(phone.put, "examinations/one", content=halting())
+        labels = pool.submit(phone.get, "labels")
+        while len(server._server.server_state.tasks) < 2:
+            time.sleep(0.002)
+        server.close()
+        stopped.set()
+        assert labels.result().status_code == 503
+    assert not caplog.records
+
+
 def test_where_it_will_not_listen(serve, faces_folder):
     with pytest.raises(CaviarError, match="never shared without TLS"):
         serve(faces_folder, address="127.0.0.2", tls=False)
