@@ -63,7 +63,7 @@ def test_a_group_less_one_photo_is_confirmed_with_a_key_and_undone_with_another(
     assert trip.naming.confirm_button.accessibleName() == "Confirm 3 as Amber sunwheel"
     for key in (Key.Key_Space, Key.Key_Right, Key.Key_Space, Key.Key_Return, Key.Key_S):
         person.key(key)
-    assert (trip.stage.headline.text(), len(trip.table.hand.photos)) == ("Probably not in this gallery", 1)
+    assert (trip.stage.headline.text(), len(trip.table.hand.photos)) == ("Taken out of a group", 1)
     person.key(Key.Key_Return)  # No name is proposed for the photo that was taken out.
     assert (len(named(trip)), trip.naming.search.hasFocus()) == (3, True)
     person.type("sunw")
@@ -80,6 +80,9 @@ def test_a_new_species_is_named_once_and_closing_at_once_loses_nothing(people, t
     person = people()
     trip = set_out(person, tmp_path / "new")
     assert [group.size for group in trip.table.board.sorted_groups] == [4, 3]
+    person.key(Key.Key_D)
+    assert len(trip.table.hand.photos) < 4
+    person.click(trip.stage.newer_button)
     person.key(Key.Key_Slash)
     person.type("<b>sun & co")
     person.key(Key.Key_Return, wait=False)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from caviar_app.gallery import Label
 from caviar_app.ranking import unit
 from caviar_app.recognition.trip.board import Board
-from caviar_app.recognition.trip.grouping import grouped
+from caviar_app.recognition.trip.grouping import Group, grouped
 from caviar_app.recognition.trip.hand import SCREENFUL, Hand
 from caviar_app.recognition.trip.odds import Odds, pooled
 from caviar_app.recognition.trip.photo import Marks, Photo
@@ -46,6 +46,18 @@ def test_strangers_are_grouped_by_likeness_with_no_name_proposed():
     assert outline(board) == [("alike", None, 4, 1), ("alike", None, 3, 0)]
     hand = Hand(board, board.sorted_groups[0])
     assert (len(hand.ticked), hand.proposal) == (4, None)
+
+
+def test_a_group_of_two_kinds_splits_between_them():
+    board = board_of([(0, {})] * 3 + [(1, {})] * 5)
+    hand = Hand(board, Group("alike", tuple(board.photos.values())))
+    assert [photo.id for photo in hand.split().ticked] == [*"34567"]
+
+
+def test_one_by_one_goes_on_from_where_the_person_is():
+    board = board_of([(number, {"a": 0.9 - number / 10}) for number in range(3)])
+    hand = Hand(board, board.sorted_groups[0], board.photos["1"])
+    assert [photo.id for photo in hand.next_on(board.without(hand.photos, {})).photos] == ["2"]
 
 
 def test_two_known_species_that_look_alike_stay_apart():

@@ -18,7 +18,7 @@ class Pictures:
 
     def thumbnail(self, photo: Photo) -> QPixmap | None:
         trip = self._scout.trip
-        key = photo.id, photo.work.model.bounds()
+        key = photo.id, hash(photo.vector.tobytes())  # A correction changes both it and the thumbnail.
         return self._shelf.thumbnails.get(key, partial(trip.thumbnail, photo)) if trip else None
 
     def overview(self, photo: Photo) -> QPixmap | None:

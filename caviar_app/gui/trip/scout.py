@@ -11,7 +11,7 @@ from caviar_app.progress import Progress
 from caviar_app.recognition import Recognizer
 from caviar_app.recognition.trip.board import Board
 from caviar_app.recognition.trip.odds import Knowledge
-from caviar_app.recognition.trip.trip import Trip
+from caviar_app.recognition.trip.trip import Trip, files_of
 
 _AT_A_TIME = 4  # photos; other errands get their turn in between
 _GIVE_WAY_MS = 700
@@ -53,9 +53,13 @@ class Scout(QObject):
             self.is_opening &= opening != self._openings
             self._tasks.report(error)
 
-        if recognizer:
-            self.is_opening = True
-            self._tasks.run_long(partial(_started, recognizer, folder), started, failed)
+        def listed(_: object) -> None:
+            if recognizer and opening == self._openings:
+                self._tasks.run_long(partial(_started, recognizer, folder), started, failed)
+
+        self.is_opening = True
+        # A whole disk, chosen by mistake, is refused without holding up the engine.
+        self._tasks.run(partial(files_of, folder), listed, failed, lane="errands")
 
     def close(self) -> None:
         self._openings += 1

@@ -22,6 +22,8 @@ class Stage(QWidget):
         self.headline, self._advice = ElidedLabel(role="heading"), ElidedLabel(role="muted")
         self._count, self.details = label(role="muted"), ElidedLabel(role="muted")
         self.newer_button = button("", table.renew, "quiet")
+        self.split_button = button("Split", table.split, "quiet")
+        self.split_button.setToolTip("If there is more than one kind here, show the larger part alone  (D)")
         self.all_button = button("", self.tick_all, "quiet")
         self.all_button.setToolTip("Tick all or none  (A)")
         self.open_button = button("Open in Identify", self.open_photo, "quiet")
@@ -30,7 +32,7 @@ class Stage(QWidget):
         for text in (self.notice, self._remark):
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         top, foot = (
-            row(self.headline, self.newer_button, self._count, self.all_button),
+            row(self.headline, self.newer_button, self._count, self.split_button, self.all_button),
             row(self.details, self.open_button),
         )
         top.addStrut(self.all_button.sizeHint().height())  # So that the photos hold still as buttons come and go.
@@ -66,6 +68,7 @@ class Stage(QWidget):
         newer = _newcomers(hand) if hand else 0
         self.newer_button.setText(f"Show {newer:,} more")
         self.newer_button.setVisible(bool(newer))
+        self.split_button.setVisible(bool(hand and hand.can_split))
         self.all_button.setText("Untick all" if hand and hand.ticked else "Tick all")
         may_tick_all = bool(hand and not hand.board.gives_leads and hand.group.kind != "all")
         self.all_button.setVisible(bool(hand and len(hand.photos) > 1 and (hand.ticked or may_tick_all)))

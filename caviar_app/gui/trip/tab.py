@@ -126,6 +126,7 @@ class TripTab(QWidget):
             _Key.Key_A: self.stage.tick_all,
             _Key.Key_O: self.stage.open_photo,
             _Key.Key_S: table.skip,
+            _Key.Key_D: table.split,
             _Key.Key_J: table.join,
             _Key.Key_Slash: naming.search.setFocus,
             _Key.Key_Escape: self._escape,

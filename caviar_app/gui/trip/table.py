@@ -64,6 +64,10 @@ class Table(QObject):
         if (hand := self.hand) and not self._wish:
             self._await(lambda board: hand.renewed(board) or hand.next_on(board))
 
+    def split(self) -> None:
+        if self.hand and self.hand.can_split and not self._wish:
+            self._deal(self.hand.split())
+
     def tick(self, photos: list[Photo], ticked: bool) -> None:
         if self.hand and not self._wish:
             self.hand.tick(photos, ticked)
@@ -113,7 +117,7 @@ class Table(QObject):
                 self.acts += [act] * (act.trip is self._scout.trip)
                 self._tasks.report(error)
             else:
-                self.said.emit("Taken back. The gallery is as it was before.")
+                self.said.emit("Taken back.")
             self._shelf.refresh(rerank=True)
 
         self._scout.writes += 1

@@ -39,7 +39,7 @@ class Tile(QStyledItemDelegate):
             return
         photo, colours = index.data(Qt.ItemDataRole.UserRole), theme.colours()
         frame = self._frame(option.rect, photo)
-        is_left_out = not hand.is_ticked(photo) and hand.was_offered(photo)
+        is_left_out = hand.was_offered(photo) and hand.can_tick(photo) and not hand.is_ticked(photo)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setOpacity(0.35 if is_left_out or (hand.group.kind != "all" and photo.id in hand.board.named) else 1)

@@ -30,7 +30,7 @@ def verdict(hand: Hand, words: Words) -> tuple[str, str, str]:
             "",
         )
     if kind == "likely":
-        extra = " Those with a ? are doubtful, and left out unless you tick them."
+        extra = " The doubtful (?) count only if ticked."
         has_doubtful = any(photo.id in hand.group.doubtful for photo in hand.photos)
         return name, "Click any photo that does not belong." + extra * has_doubtful, "accept"
     if kind == "alike" and board.gives_leads:
@@ -46,7 +46,9 @@ def verdict(hand: Hand, words: Words) -> tuple[str, str, str]:
     if all(photo.problem for photo in photos):
         return str(photos[0].problem).partition(". ")[0], f"Open the photo to place the {words.model}.", "review"
     if hand.odds.decision == "unknown":
-        return words.unknown[0], f"Choose or type a name, or open the photo to correct the {words.model}.", ""
+        was_taken_out = any(board.marks[photo.id].ruled_out for photo in photos if photo.id in board.marks)
+        headline = "Taken out of a group" if was_taken_out else words.unknown[0]
+        return headline, f"Choose or type a name, or open the photo to correct the {words.model}.", ""
     headline, advice = getattr(words, hand.odds.decision)
     return headline, advice, hand.odds.decision
 

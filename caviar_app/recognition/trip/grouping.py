@@ -67,7 +67,7 @@ def grouped(
         _Thing(
             same,
             pooled_odds(same, odds),
-            unit(np.sum([photo.vector for photo in _clearest(same)], axis=0)),
+            _vector_of(same),
             not all(photo.problem for photo in same),
         )
         for same in by_occurrence(photos, marks)
@@ -96,6 +96,19 @@ def grouped(
     ]
     alike.sort(key=lambda group: -group.size)
     return likely + alike + [_group("doubtful", doubtful, [])] * bool(doubtful)
+
+
+def larger_part(things: Sequence[Sequence[Photo]]) -> list[Photo]:
+    """For kinds that are so alike that they came as one group."""
+    from scipy.cluster.hierarchy import cut_tree, linkage  # Slow to import.
+
+    sides = cut_tree(linkage([_vector_of(same) for same in things], "ward"), 2).ravel()
+    larger = np.bincount(sides).argmax()
+    return [photo for same, side in zip(things, sides, strict=True) if side == larger for photo in same]
+
+
+def _vector_of(photos: Sequence[Photo]) -> np.ndarray:
+    return unit(np.sum([photo.vector for photo in _clearest(photos)], axis=0))
 
 
 def _clearest(photos: Sequence[Photo]) -> Sequence[Photo]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from caviar_app.recognition.trip.board import Board
-from caviar_app.recognition.trip.grouping import Group, by_occurrence
+from caviar_app.recognition.trip.grouping import Group, by_occurrence, larger_part
 from caviar_app.recognition.trip.odds import Odds
 from caviar_app.recognition.trip.photo import Photo
 
@@ -32,7 +32,8 @@ class Hand:
 
     @property
     def ticked(self) -> list[Photo]:
-        return [photo for photo in self.photos if self.is_ticked(photo)]
+        touched = self._offered | self._chosen.keys()
+        return [photo for photo in self.photos if photo.id in touched and self.is_ticked(photo)]
 
     @property
     def taken_out(self) -> list[Photo]:
@@ -40,7 +41,7 @@ class Hand:
 
     @property
     def is_spent(self) -> bool:
-        return self.group.kind != "all" and not any(map(self._waits, self.photos))
+        return self.group.kind != "all" and not self._waiting()
 
     @property
     def odds(self) -> Odds:
@@ -65,7 +66,13 @@ class Hand:
         """Somebody who has chosen to work on one kind of group stays with that kind."""
         same = [group for group in board.groups if group.kind == self.group.kind != "likely"]
         group = same[0] if same and self.is_chosen else board.following(self.group)
-        return Hand(board, group, is_chosen=self.is_chosen and bool(same)) if group else None
+        if not group:
+            return None
+        # One by one goes on from here, and not from those that the person has paged past.
+        ids, waiting = [photo.id for photo in self.group.photos], {photo.id: photo for photo in group.photos}
+        later = ids[ids.index(self.photos[0].id) + 1 :] if self.photos and self.photos[0].id in ids else []
+        first = next((waiting[id] for id in later if id in waiting), None) if self.group.kind == "doubtful" else None
+        return Hand(board, group, first, self.is_chosen and bool(same))
 
     def can_tick(self, photo: Photo) -> bool:
         return self._waits(photo) and not self.board.photos[photo.id].needs_pointing
@@ -86,6 +93,16 @@ class Hand:
                 held.add(photo.id)
                 self.photos.append(photo)
 
+    @property
+    def can_split(self) -> bool:
+        return self.group.kind == "alike" and len(by_occurrence(self._waiting(), self.board.marks)) > 2
+
+    def split(self) -> "Hand":
+        """The larger of its two most different parts. The other waits for a later turn."""
+        part = larger_part(by_occurrence(self._waiting(), self.board.marks))
+        doubtful = self.group.doubtful.intersection(photo.id for photo in part)
+        return Hand(self.board, Group("alike", tuple(part), None, doubtful), is_chosen=self.is_chosen)
+
     def renewed(self, board: Board) -> "Hand | None":
         """The same group as it is on this board, with the person's ticks. None if nothing is left of it."""
         group, first = board.successor(self.group), None
@@ -98,6 +115,9 @@ class Hand:
         hand._chosen, hand.sitting = dict(self._chosen), self.sitting
         hand.tick([photo for photo in board.photos.values() if hand._chosen.get(photo.id)], True)
         return hand
+
+    def _waiting(self) -> list[Photo]:
+        return [photo for photo in self.photos if self._waits(photo)]
 
     def _waits(self, photo: Photo) -> bool:
         return photo.id in self.board.photos and photo.id not in self.board.named

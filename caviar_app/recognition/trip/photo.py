@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +32,7 @@ class Photo:
     def name(self) -> str:
         return name_of(self.path)
 
-    @property
+    @cached_property
     def time(self) -> datetime | None:
         """By the camera's clock. A date alone is no time."""
         return datetime.fromisoformat(self.taken).replace(tzinfo=None) if self.taken and "T" in self.taken else None

@@ -26,6 +26,12 @@ MOST_PHOTOS = 10_000
 _OVERVIEW_SIDE = 900
 
 
+def files_of(folder: Path) -> list[Path]:
+    if len(paths := pictures_in(folder)) > MOST_PHOTOS:
+        raise CaviarError(f"A trip can have {MOST_PHOTOS:,} photos, and {folder} has {len(paths):,}.")
+    return paths
+
+
 class Trip:
     """It is made on the recognizer's thread. Its methods touch no gallery, so they may run on any."""
 
@@ -49,10 +55,8 @@ class Trip:
 
     def scan(self) -> bool:
         """Whether any files have come, gone or changed."""
-        paths, files = pictures_in(self.folder), {}
-        if len(paths) > MOST_PHOTOS:
-            raise CaviarError(f"A trip can have {MOST_PHOTOS:,} photos, and {self.folder} has {len(paths):,}.")
-        for path in paths:
+        files = {}
+        for path in files_of(self.folder):
             stamp = None
             with suppress(OSError):  # Looking at it will say why.
                 status = path.stat()
