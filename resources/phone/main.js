@@ -8,7 +8,7 @@ import { Names } from "./names.js";
 import { Stage } from "./stage.js";
 import { Tools } from "./tools.js";
 
-const CROWDED = 130, ROOM_A_POINT = 9; // screen pixels across; a model with points is zoomed to if it has fewer
+const CROWDED = 170, ROOM_A_POINT = 9; // screen pixels across; a model with points is zoomed to if it has fewer
 let gallery, exam, names, tools, reframe;
 
 const stage = new Stage({
