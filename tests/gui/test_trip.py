@@ -161,6 +161,7 @@ def test_a_face_needs_its_name_chosen_and_an_erasure_ends_the_trip(person, faces
     trip = set_out(person, faces_folder)
     assert not trip.naming.confirm_button.isEnabled()
     person.window.commands.erase.trigger()
+    person.wait()
     person.dialog.findChild(dialogs.QComboBox).setCurrentIndex(1)
     person.answer("Erase")
     for key in (Key.Key_1, Key.Key_2):
