@@ -154,3 +154,12 @@ def specimen(kind: Kind, seed: int, ground: str | None = None, side: int = 320) 
     degrees = random.uniform(-1, 1) * (25 if isinstance(kind, Fish) else 180)
     mask = table.lay(kind, *side * random.uniform(0.45, 0.55, 2), side * random.uniform(0.3, 0.43), degrees)
     return table.finished(), mask
+
+
+def invented_kinds(family: type[Kind], kinds: int, pictures: int, seed: int) -> dict[str, list[np.ndarray]]:
+    """So many pictures of each, by name."""
+    random = np.random.default_rng(seed)
+    return {
+        f"{family.__name__} {number}": [specimen(kind, each)[0] for each in random.integers(2**32, size=pictures)]
+        for number, kind in enumerate([family.invented(random) for _ in range(kinds)], 1)
+    }

@@ -34,13 +34,13 @@ def snap_to_edges(logits: np.ndarray, pixels: np.ndarray) -> np.ndarray:
     refined = coarse
     for _ in range(2):
         inside = sigmoid(refined)
-        ratio = np.log(_histogram(bins, inside**2) / _histogram(bins, (1 - inside) ** 2))
+        ratio = np.log(histogram(bins, inside**2) / histogram(bins, (1 - inside) ** 2))
         colour = ratio.clip(-_SUREST_COLOUR, _SUREST_COLOUR).astype(np.float32)[bins]
         refined = coarse + cv2.GaussianBlur(colour, (0, 0), 0.8)
     return refined
 
 
-def _histogram(bins: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def histogram(bins: np.ndarray, weights: np.ndarray) -> np.ndarray:
     counts = np.bincount(bins.ravel(), weights.ravel(), np.prod(_BINS)).reshape(_BINS[0], -1)
     smooth = cv2.GaussianBlur(counts.T.reshape(*_BINS[1:], -1), (3, 3), 0.5).reshape(-1, _BINS[0]).T
     smooth = cv2.GaussianBlur(smooth, (1, 3), 0.5)

@@ -78,9 +78,10 @@ class Contour:
         return self.through(self.centre + factor * (self.array - self.centre))
 
     def handles(self) -> list[Handle]:
+        right, bottom = self._corner().tolist()
         return [
             Handle("centre", "Move", *self.centre, "move"),
-            Handle("size", "Size", *self._corner().tolist(), "size"),
+            Handle("size", "Size", right, bottom, "size"),
             *(Handle(f"point {n}", f"Point {n}", x, y, "point") for n, (x, y) in enumerate(self.array.tolist(), 1)),
         ]
 
@@ -147,6 +148,8 @@ class Contour:
 
     @cached_property
     def _line(self) -> np.ndarray:
+        if len(self.array) > MOST_POINTS:  # One from elsewhere, and not yet thinned.
+            return self.array
         return geometry.smooth_line(self.array, max(6, 240 // len(self.array)))
 
     def _corner(self) -> np.ndarray:

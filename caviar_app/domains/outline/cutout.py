@@ -1,5 +1,6 @@
 """The picture as it is seen through the outline, and through nothing else."""
 
+import cmath
 import math
 from typing import NamedTuple
 
@@ -12,28 +13,21 @@ from caviar_app.networks.dinov2_shape import PATCH
 from caviar_app.pictures import Box, Picture
 
 _GRID = 14
+_SIDE = _GRID * PATCH
 _MARGIN = 1.06
 _BACKDROP = (124, 116, 104)
-_TURN = 0
-_DIL = 1
+_LONG = 0.5  # the imbalance of its second moments from which a shape is laid level
 
 
 class Cutout(NamedTuple):
     pixels: np.ndarray  # on a plain backdrop
     inside: np.ndarray  # which of them are inside the outline and on the picture
-    shown: np.ndarray  # the patches that the outline touches
+    shown: np.ndarray  # the patches that the outline touches, and their neighbours
 
 
 def cut_out(picture: Picture, contour: Contour) -> Cutout:
-    _SIDE = _GRID * PATCH
     line = contour.outline()
-    turn = np.eye(2)
-    if _TURN:
-        m = cv2.moments((line - line[0]).astype(np.float32))
-        spread = math.hypot(m["mu20"] - m["mu02"], 2 * m["mu11"]) / (m["mu20"] + m["mu02"])
-        if spread > _TURN:
-            a = 0.5 * math.atan2(2 * m["mu11"], m["mu20"] - m["mu02"])
-            turn = np.array([[math.cos(a), -math.sin(a)], [math.sin(a), math.cos(a)]])
+    turn = _levelling(line)
     bounds = Box.around(line.clip(0, (picture.width, picture.height)) @ turn)
     frame = bounds.square(_MARGIN * max(bounds.width, bounds.height, 1))
     sharp = picture.warp(
@@ -46,7 +40,15 @@ def cut_out(picture: Picture, contour: Contour) -> Cutout:
     share = (cv2.GaussianBlur(inside.astype(np.float32), (0, 0), 1.2) / 255 * 3.5 - 2.5).clip(0, 1)
     pixels = cv2.blendLinear(sharp, np.full_like(sharp, _BACKDROP), share, 1 - share)
     cover = cv2.resize(inside, (_GRID, _GRID), interpolation=cv2.INTER_AREA)
-    shown = cover >= 0.05 * cover.max()
-    if _DIL:
-        shown = cv2.dilate(shown.astype(np.uint8), cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))) > 0
-    return Cutout(pixels, share >= share.max() if share.any() else inside > 0, shown)
+    shown = cv2.dilate(
+        (cover >= 0.05 * cover.max()).astype(np.uint8), cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+    )
+    return Cutout(pixels, share >= share.max() if share.any() else inside > 0, shown > 0)
+
+
+def _levelling(line: np.ndarray) -> np.ndarray:
+    """The network minds how a thing is turned, but hardly whether it is mirrored, so either end may be left."""
+    moments = cv2.moments((line - line[0]).astype(np.float32))
+    axis = complex(moments["mu20"] - moments["mu02"], 2 * moments["mu11"])
+    angle = cmath.phase(axis) / 2 if abs(axis) > _LONG * (moments["mu20"] + moments["mu02"]) else 0.0
+    return np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]])

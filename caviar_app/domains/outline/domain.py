@@ -21,11 +21,12 @@ from caviar_app.progress import Progress
 from caviar_app.ranking import unit
 from caviar_app.ranking.confidence import Prior
 
+_WHOLE_PICTURE = 0.6  # Its weight until a person has guided the outline, which may be on the wrong thing.
 _NOTHING = "Nothing stands out. Click on what you mean, or move the outline onto it."
 
 
 class OutlineDomain(Domain):
-    words = Words(thing="thing", model="outline", label="kind", labels="kinds")
+    words = Words(thing="subject", model="outline", label="kind", labels="kinds")
     feature_kinds = ("deep", "classic")
     enrols_defaults = True
     takes_marks = True
@@ -33,7 +34,7 @@ class OutlineDomain(Domain):
     def __init__(self, features: str) -> None:
         self._features, self._deep = features, features == "deep"
         self._finder = Finder(features)
-        self.extractor = f"outline-deep.1/{dinov2.VERSION}" if self._deep else "outline-classic.1"
+        self.extractor = f"outline-deep.2/{dinov2.VERSION}" if self._deep else "outline-classic.2"
         self.dimensions = WIDTH if self._deep else measures.DIMENSIONS
         self.lesson_extractor = f"{self.extractor}/lesson.1"
         self.lesson_dimensions = lesson_size(features)
@@ -48,22 +49,26 @@ class OutlineDomain(Domain):
 
     def fit(self, picture: Picture, marks: Sequence[Mark], habits: Habits | None) -> Fit:
         finder, size = self._finder, (picture.width, picture.height)
+        if len(marks) > 1:  # They say where this outline must lie, and outrank how the operator usually draws.
+            edge = finder.exact(picture, self._first_meant(picture, marks[0], habits), marks[1:])
+            return Fit(traced(edge, marks=marks).within(*size))
         view = finder.whole(picture).view
-        if marks:
-            rough = finder.at(picture, marks[0])
-        elif (rough := finder.most_prominent(picture, habits.liking.of(view) if habits else None)) is None:
+        liking = habits.liking.of(view) if habits else None
+        rough = finder.at(picture, marks[0]) if marks else finder.most_prominent(picture, liking)
+        if rough is None:
             return Fit(Contour.circle(*picture.box.centre, 0.4 * min(size)).within(*size), _NOTHING)
-        # Several marks say where this outline must lie, and outrank how the operator usually draws.
-        if habits and len(marks) <= 1:
-            return Fit(habits.redrawn(finder.exact(picture, rough, bias=habits.bias(view))).within(*size))
-        return Fit(traced(finder.exact(picture, rough, marks[1:])).within(*size))
+        edge = finder.exact(picture, rough, bias=habits.bias(view) if habits else None)
+        return Fit((habits.redrawn(edge) if habits else traced(edge)).within(*size))
 
     def describe(self, picture: Picture, model: Contour, guided: bool) -> Description:
         cutout = cut_out(picture, model)
         measurements = measures.measure(model, cutout)
         if not self._deep:
             return Description(measures.classic_vector(model, cutout, measurements), measurements, cutout.pixels)
-        return Description(unit(dinov2.load()(cutout.pixels, cutout.shown)[0]), measurements, cutout.pixels)
+        vector = unit(dinov2.load()(cutout.pixels, cutout.shown)[0])
+        if not guided and (whole := self._finder.whole(picture).view.summary) is not None:
+            vector = unit(vector + _WHOLE_PICTURE * unit(whole))
+        return Description(vector, measurements, cutout.pixels)
 
     def lesson(self, picture: Picture, corrected: Contour, drawn: bool) -> np.ndarray:
         return take_lesson(self._finder, picture, corrected, drawn)
@@ -72,4 +77,10 @@ class OutlineDomain(Domain):
         return learn_habits(lessons)
 
     def restore(self, stored: Mapping[str, Any]) -> Contour:
-        return Contour(tuple((x, y) for x, y in stored["points"]))
+        return Contour.through(Contour(stored["points"]).array)
+
+    def _first_meant(self, picture: Picture, mark: Mark, habits: Habits | None) -> np.ndarray:
+        """With no click before them, marks begin at the middle of the automatic outline, and mean all of it."""
+        automatic = self.fit(picture, (), habits).model
+        middles = (automatic.bounds().centre, *((handle.x, handle.y) for handle in automatic.handles()[:1]))
+        return automatic.outlines()[0] if mark[:2] in middles else self._finder.at(picture, mark)

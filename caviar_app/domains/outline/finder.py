@@ -10,7 +10,7 @@ from caviar_app.domains.edges import spot
 from caviar_app.domains.model import Mark
 from caviar_app.domains.outline import regions
 from caviar_app.domains.outline.contour import Contour
-from caviar_app.domains.outline.geometry import middle
+from caviar_app.domains.outline.geometry import holds, middle
 from caviar_app.domains.outline.patches import Patches
 from caviar_app.domains.outline.regions import Raster
 from caviar_app.domains.view import GRID, View
@@ -23,12 +23,7 @@ _SMALL_IN_VIEW = 0.2  # A thing that spans less of the view than this is looked 
 _CLOSEST_PIXELS = 64
 _MARK_RADIUS = 4  # in fine pixels
 _CLEAR_LIKING = 0.7  # log odds
-_GROW = 1.5
-_CORE = 2.0
-_FG = 14
-_FC = 14
-_R1 = 2
-_R2 = 1
+_BAND = 14  # fine pixels by which GrabCut may move the edge
 
 
 class Finder:
@@ -49,7 +44,7 @@ class Finder:
             if favour.max() > _CLEAR_LIKING:
                 row, column = divmod(int((favour * _centrality(favour.shape) ** 0.3).argmax()), favour.shape[1])
                 return self.at(picture, Mark(*patches.view.to_picture(column + 0.5, row + 0.5, favour.shape)))
-        raster, found = _pieces(patches.view, patches.figure)
+        raster, found = _pieces(patches, patches.figure)
         if not found:
             return None
         weights = _centrality(found[0].shape)
@@ -64,12 +59,10 @@ class Finder:
     def exact(
         self, picture: Picture, rough: np.ndarray, marks: Sequence[Mark] = (), bias: np.ndarray | None = None
     ) -> np.ndarray:
-        """The edge, cut again at a finer scale. It takes in or leaves out `marks`, and the patches of `bias` > 1 or < -1."""
+        """The edge, cut again at a finer scale. It obeys `marks`, and each patch's `bias` past 1 or -1."""
         edges = [rough]
         for mark in marks:
-            if mark.inside and all(
-                cv2.pointPolygonTest(edge.astype(np.float32), mark[:2], False) < 0 for edge in edges
-            ):
+            if mark.inside and not any(holds(edge, mark.x, mark.y) for edge in edges):
                 edge, is_clear = _thing(self.whole(picture), mark)
                 edges.append(edge if is_clear else np.array([mark[:2]]))
         bounds = Box.around(np.vstack([*edges, *(mark[:2] for mark in marks if mark.inside)]))
@@ -84,18 +77,11 @@ class Finder:
             if (guess & (leaning >= -1)).sum() > 0.25 * guess.sum():
                 struck |= leaning < -1
         guess = (guess | kept) & ~struck
-        depth = regions.depth(guess)
-        found = regions.pieces(regions.cut(pixels, guess, (depth > -_FG) & ~struck, kept | (depth > _FC), _R2))
+        band = (_BAND, _BAND) if self.whole(picture).trusts_colour else (_BAND / 2, _BAND / 2)
+        found = regions.pieces(regions.cut(pixels, guess, band, 1, kept, struck))
         if not found:
             return rough
-        core = raster.mask(rough)
-        mask = max(found, key=lambda piece: (piece & core).sum())
-        for piece in found:
-            if (piece & kept & ~mask).any():
-                mask = regions.joined(mask, piece, 2 * _MARK_RADIUS)
-        for hole in regions.pieces(struck & _spots(raster, [mark for mark in marks if not mark.inside])):
-            if (ground := ~regions.pieces(mask)[0]).any():  # An outline has no holes, so a way is cut to each.
-                mask = ~regions.joined(ground, (hole | struck), 2 * _MARK_RADIUS) | kept
+        mask = _as_one(found, raster.mask(rough), kept, struck, _spots(raster, marks))
         return raster.edge(mask) if mask.any() else rough
 
     def _closer(self, picture: Picture, edge: np.ndarray, mark: Mark, needed: bool = False) -> np.ndarray:
@@ -111,26 +97,24 @@ class Finder:
         return Patches(View(picture, box, dinov2.load() if self._deep else None, _ROUGH_SIDE))
 
 
-def _pieces(view: View, chosen: np.ndarray) -> tuple[Raster, list[np.ndarray]]:
+def _pieces(patches: Patches, chosen: np.ndarray) -> tuple[Raster, list[np.ndarray]]:
     """The separate things in a set of patches."""
+    view, band = patches.view, (1.5 * _PATCH, 2 * _PATCH) if patches.trusts_colour else (0.7 * _PATCH, 1.2 * _PATCH)
     raster = Raster(view.box, *view.fine.shape[1::-1])
     guess = cv2.resize(chosen.astype(np.float32), raster[1:]) > 0.45
-    depth = regions.depth(guess)
-    return raster, regions.pieces(regions.cut(view.fine, guess, depth > -_GROW * _PATCH, depth > _CORE * _PATCH, _R1))
+    return raster, regions.pieces(regions.cut(view.fine, guess, band, 2))
 
 
 def _thing(patches: Patches, mark: Mark) -> tuple[np.ndarray, bool]:
     """The edge of what is at the mark, and whether that stands out clearly."""
     view = patches.view
-    chosen, is_clear = patches.thing_at(*Raster(view.box, view.columns, view.rows).cell(mark))
-    # A click between two lobes, or just beside the edge, means the thing all the same.
-    for candidates, clear in ((chosen, True),) if is_clear else ((patches.figure, True), (chosen, False)):
-        raster, found = _pieces(view, candidates)
+    for chosen, is_clear in patches.things_at(*Raster(view.box, view.columns, view.rows).cell(mark)):
+        raster, found = _pieces(patches, chosen)
         cell = raster.cell(mark)
-        gaps = [-regions.depth(piece)[cell] for piece in found]
-        for gap, index in sorted(zip(gaps, range(len(found)), strict=True)):
-            if found[index].sum() > 8 and (gap < 0.5 * _PATCH or regions.hull(found[index])[cell]):
-                return raster.edge(found[index]), clear
+        for piece in sorted(found, key=lambda piece: -regions.depth(piece)[cell]):
+            # A click between two lobes, or just beside the edge, means the thing all the same.
+            if piece.sum() > 8 and (regions.depth(piece)[cell] > -0.5 * _PATCH or regions.hull(piece)[cell]):
+                return raster.edge(regions.parted(view.fine, piece, cell)), is_clear
     return Contour.circle(mark.x, mark.y, max(view.box[2:]) / 10).outline(), False
 
 
@@ -138,7 +122,7 @@ def _marked(
     raster: Raster, pixels: np.ndarray, guess: np.ndarray, marks: Sequence[Mark], centre: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """What the marks say must be inside, and what must not. A mark that puts the guess right speaks for its like."""
-    inside, outside = ([mark for mark in marks if mark.inside is side] for side in (True, False))
+    inside, outside = ([mark for mark in marks if mark.inside == side] for side in (True, False))
     kept, struck = _spots(raster, inside), _spots(raster, outside)
     depth = regions.depth(guess)
     if (struck & guess).any():
@@ -147,6 +131,20 @@ def _marked(
     if (missed := kept & (depth < 0)).any() and (far := depth < 2 * depth[missed].min() - _MARK_RADIUS).any():
         kept |= regions.claimed(pixels, missed, far | struck) & ~struck & (depth < _MARK_RADIUS)
     return kept & ~struck, struck
+
+
+def _as_one(
+    found: list[np.ndarray], core: np.ndarray, kept: np.ndarray, struck: np.ndarray, spots: np.ndarray
+) -> np.ndarray:
+    """An outline is one piece without holes. So marked pieces get a bridge, and marked holes a way out."""
+    mask = max(found, key=lambda piece: (piece & core).sum())
+    for piece in found:
+        if (piece & kept & ~mask).any():
+            mask = regions.joined(mask, piece, 2 * _MARK_RADIUS)
+    for hole in regions.pieces(struck & mask):
+        if (hole & spots & struck).any() and not mask.all():
+            mask = ~regions.joined(~mask, hole, 2 * _MARK_RADIUS) | kept
+    return mask
 
 
 def _spots(raster: Raster, marks: Sequence[Mark]) -> np.ndarray:

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-_ROUND_TURN, _SHARP_TURN = np.radians([62, 100])  # Between these, a point turns from a bend into a corner.
+_ROUND_TURN, _SHARP_TURN = np.radians([62, 88])  # Between these, a point turns from a bend into a corner.
 
 
 def following(points: np.ndarray) -> np.ndarray:
@@ -17,6 +17,10 @@ def lengths(vectors: np.ndarray) -> np.ndarray:
 def area(polygon: np.ndarray) -> float:
     centred = polygon - polygon[0]
     return abs(float(_cross(centred, following(centred)).sum())) / 2
+
+
+def holds(polygon: np.ndarray, x: float, y: float) -> bool:
+    return cv2.pointPolygonTest(polygon.astype(np.float32), (float(x), float(y)), False) >= 0
 
 
 def spans(points: np.ndarray, steps: int, straight: np.ndarray | bool = False) -> np.ndarray:
@@ -75,11 +79,12 @@ def untangled(points: np.ndarray) -> np.ndarray:
 
 
 def distances(places: np.ndarray, lines: np.ndarray) -> np.ndarray:
-    """From each place to an open line, M x 2. Leading axes broadcast."""
-    starts, ways = lines[..., :-1, :], np.diff(lines, axis=-2)
-    offsets = places[..., None, :] - starts
-    along = ((offsets * ways).sum(axis=-1) / ((ways * ways).sum(axis=-1) + 1e-12)).clip(0, 1)
-    return lengths(offsets - along[..., None] * ways).min(axis=-1)
+    """From each place to an open line of its own. `lines` is N x M x 2."""
+    # As complex numbers, and with the line's sides first, this is several times as fast.
+    corners = np.moveaxis(lines[..., 0] + 1j * lines[..., 1], -1, 0).copy()
+    ways, offsets = np.diff(corners, axis=0), places[:, 0] + 1j * places[:, 1] - corners[:-1]
+    along = ((offsets * ways.conj()).real / ((ways * ways.conj()).real + 1e-12)).clip(0, 1)
+    return np.abs(offsets - along * ways).min(axis=0)
 
 
 def evenly(polygon: np.ndarray, count: int) -> np.ndarray:
@@ -104,7 +109,7 @@ def thinned(edge: np.ndarray, fewest: int, most: int, tolerance: float = 0) -> n
             longest = np.flatnonzero(owners == np.bincount(owners).argmax())
             new = longest[len(longest) // 2]
         chosen = np.sort(np.append(chosen, new))
-    for reach in (8, 4, 2, 1):
+    for reach in (5, 2):
         chosen = _eased(edge, chosen, reach)
     return edge[chosen]
 

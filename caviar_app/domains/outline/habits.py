@@ -50,9 +50,9 @@ class Habits:
     def bias(self, view: View) -> np.ndarray | None:
         """Log odds for each patch: negative for the like of what is cut off, positive for that of what is added."""
         keeping, adding = self.keeping.of(view), self.adding.of(view)
-        if keeping is None and adding is None:
-            return None
-        return (0 if keeping is None else keeping.clip(max=0)) + (0 if adding is None else adding.clip(0))
+        if keeping is None:
+            return None if adding is None else adding.clip(0)
+        return keeping.clip(max=0) + (0 if adding is None else adding.clip(0))
 
     def redrawn(self, edge: np.ndarray) -> Contour:
         plain = traced(edge)
@@ -87,8 +87,7 @@ def take_lesson(finder: Finder, picture: Picture, corrected: Contour, drawn: boo
         x, y = np.clip(corrected.centre, 0, (picture.width, picture.height))
         fitted = traced(finder.exact(picture, finder.at(picture, Mark(x, y)) if rough is None else rough))
         drawing[:] = *_ways(fitted, corrected), len(corrected.points), len(fitted.points)
-        # A part is a lump that no way of drawing explains, where the rest of the outline was left alone.
-        if not np.nanmin(drawing[: 2 * _WAYS : 2], initial=1) < 1.5 * _LUMP:
+        if drawing[: 2 * _WAYS : 2].min() > 1.5 * _LUMP:  # A part is a lump that no way of drawing explains.
             offered = cover(fitted.mask, view)
             cut_off, added = ((one - other > 0.6) * 1.0 for one, other in ((offered, chosen), (chosen, offered)))
             if cut_off.sum() > _LUMP * offered.sum():

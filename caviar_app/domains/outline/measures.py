@@ -11,7 +11,8 @@ from caviar_app.domains.outline.cutout import Cutout
 from caviar_app.ranking import unit
 
 _HARMONICS = 12
-DIMENSIONS = _HARMONICS + 12
+DIMENSIONS = 384
+_REACH = 0.7  # the distance between two things' features at which their cosine is 1/e
 
 
 def measure(contour: Contour, cutout: Cutout) -> dict[str, float]:
@@ -41,7 +42,7 @@ def measure(contour: Contour, cutout: Cutout) -> dict[str, float]:
 
 
 def classic_vector(contour: Contour, cutout: Cutout, measured: dict[str, float]) -> np.ndarray:
-    """Shape, colour and texture, none of which changes with size or turning. A constant lifts them onto a sphere."""
+    """Shape, colour and texture, none of which changes with size or turning."""
     places = geometry.evenly(contour.outline(), 128)
     reach = geometry.lengths(places - places.mean(axis=0))
     waves = np.abs(np.fft.rfft(reach / reach.mean()))[1 : _HARMONICS + 1] / 64
@@ -59,7 +60,15 @@ def classic_vector(contour: Contour, cutout: Cutout, measured: dict[str, float])
     )
     spread = np.log((lab[cutout.inside].std(axis=0) + 3) / 12) / 3
     texture = np.log((np.quantile(grain, (0.5, 0.9)) + 0.5) / (1.5, 5)) / 5
-    return unit(np.concatenate([1.5 * waves, 0.7 * np.array(shape), colour, spread, texture, [1.5]]))
+    return on_a_sphere(np.concatenate([1.5 * waves, 0.7 * np.array(shape), colour, spread, texture]))
+
+
+def on_a_sphere(features: np.ndarray) -> np.ndarray:
+    """Rahimi and Recht's random waves: the cosine of two results is about exp(-distance / _REACH)."""
+    random = np.random.RandomState(0)  # Unlike a Generator's, its numbers are the same in every NumPy.
+    waves = random.normal(size=(features.shape[-1], DIMENSIONS // 2)) / random.normal(size=DIMENSIONS // 2)
+    phases = features @ waves / _REACH
+    return unit(np.concatenate([np.cos(phases), np.sin(phases)], axis=-1))
 
 
 def _lab(pixels: np.ndarray) -> np.ndarray:

@@ -4,8 +4,10 @@ from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
+from skimage import graph
 
 from caviar_app.domains.drawing import filled
+from caviar_app.domains.edges import colour_bins, histogram
 from caviar_app.domains.model import Mark
 from caviar_app.domains.outline.geometry import evenly
 from caviar_app.pictures import Box, Picture
@@ -13,6 +15,9 @@ from caviar_app.pictures import Box, Picture
 _EDGE_PLACES = 480
 _EDGE_COST = 1.5  # the pixels of detour that are worth one step of colour
 _MUCH_NEARER = 0.6
+_NECK = 0.75  # of the thing's own thickness
+_PEER = 0.6  # of its area
+_UNLIKE = 0.75  # Bhattacharyya's coefficient
 
 
 class Raster(NamedTuple):
@@ -78,7 +83,7 @@ def closed(mask: np.ndarray, radius: float) -> np.ndarray:
 def pieces(mask: np.ndarray) -> list[np.ndarray]:
     """The largest connected parts, largest first, with their holes filled."""
     found, _ = cv2.findContours(mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    largest = sorted(found, key=cv2.contourArea, reverse=True)[:100]
+    largest = sorted(found, key=cv2.contourArea, reverse=True)[:40]
     return [cv2.drawContours(np.zeros(mask.shape, np.uint8), [each], -1, 1, cv2.FILLED) > 0 for each in largest]
 
 
@@ -87,9 +92,17 @@ def hull(mask: np.ndarray) -> np.ndarray:
     return cv2.fillConvexPoly(np.zeros(mask.shape, np.uint8), corners, 1) > 0
 
 
-def cut(pixels: np.ndarray, guess: np.ndarray, may_be: np.ndarray, must_be: np.ndarray, rounds: int) -> np.ndarray:
-    """GrabCut from a guess. Where colour cannot tell the thing from its ground, the guess stands."""
-    guess = (guess & may_be) | must_be
+def cut(
+    pixels: np.ndarray,
+    guess: np.ndarray,
+    band: tuple[float, float],
+    rounds: int,
+    kept: np.ndarray | bool = False,
+    struck: np.ndarray | bool = False,
+) -> np.ndarray:
+    """GrabCut, within a band outside and inside a guess. Where colour cannot tell, the guess stands."""
+    may_be = (depth(guess) > -band[0]) & np.logical_not(struck)
+    must_be = (depth(np.pad(guess, 1))[1:-1, 1:-1] > band[1]) | kept
     if min(guess.sum(), (~guess).sum()) < 10:
         return guess
     states = np.select([must_be, guess, may_be], [cv2.GC_FGD, cv2.GC_PR_FGD, cv2.GC_PR_BGD], cv2.GC_BGD).astype(
@@ -105,13 +118,29 @@ def cut(pixels: np.ndarray, guess: np.ndarray, may_be: np.ndarray, must_be: np.n
 
 def claimed(pixels: np.ndarray, claimants: np.ndarray, rivals: np.ndarray) -> np.ndarray:
     """What is much nearer to the first pixels than to the second, where it is far to go across a change of colour."""
-    from skimage.graph import MCP_Geometric  # It is slow to import.
-
     lab = cv2.GaussianBlur(cv2.cvtColor(pixels, cv2.COLOR_RGB2Lab).astype(np.float32), (0, 0), 1)
     change = np.linalg.norm(np.concatenate(np.gradient(lab, axis=(0, 1)), axis=2), axis=2)
-    ways = MCP_Geometric(1 + _EDGE_COST * (change - np.median(change)).clip(0))
+    ways = graph.MCP_Geometric(1 + _EDGE_COST * (change - np.median(change)).clip(0))
     near = ways.find_costs(np.argwhere(claimants))[0].copy()
     return near <= _MUCH_NEARER * ways.find_costs(np.argwhere(rivals))[0]
+
+
+def parted(pixels: np.ndarray, mask: np.ndarray, cell: tuple[int, int]) -> np.ndarray:
+    """Without any neighbour that touches at a neck, is not much smaller, and has other colours."""
+    thickness = depth(mask)
+    near = depth(np.arange(mask.size).reshape(mask.shape) == np.ravel_multi_index(cell, mask.shape))
+    own = thickness[-near < 1.5 * abs(thickness[cell]) + 3].max()
+    thin = (thickness <= max(1, _NECK * own)).astype(np.uint8)
+    lumps = cv2.distanceTransformWithLabels(thin, cv2.DIST_L2, 5)[1] * mask
+    if lumps.max() < 2:
+        return mask
+    mine, bins = lumps == lumps.flat[np.where(lumps > 0, near, -np.inf).argmax()], colour_bins(pixels)
+    kept = mask.copy()
+    for number in range(1, lumps.max() + 1):
+        lump = lumps == number
+        if lump.sum() > _PEER * mine.sum() and np.sqrt(histogram(bins, lump) * histogram(bins, mine)).sum() < _UNLIKE:
+            kept &= ~lump
+    return next((piece for piece in pieces(kept) if (piece & mine).any()), mask)
 
 
 def joined(main: np.ndarray, other: np.ndarray, thickness: int) -> np.ndarray:
