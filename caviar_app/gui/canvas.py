@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPainterPath
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPainterPath, QPainterPathStroker, QPen
 
-from caviar_app.domains import Annotation, Handle, Itemised, Model, Part
+from caviar_app.domains import Annotation, Handle, Itemised, Model, Part, Pliable
 from caviar_app.gui import overlays
 from caviar_app.gui.desk import Desk
 from caviar_app.gui.picture_view import PictureView
@@ -16,6 +16,7 @@ from caviar_app.pictures import Box
 Tool = Literal["point", "inside", "outside"]
 
 _REACH = 13
+_LINE_REACH = 5
 _SLACK = 4  # A press that moves less than this is a click.
 _ARROWS = {
     Qt.Key.Key_Left: (-1, 0),
@@ -30,6 +31,7 @@ class _Press:
     at: QPointF
     model: Model
     handle: Handle | None
+    on_line: bool
     moved: bool = False
 
 
@@ -75,8 +77,14 @@ class Canvas(PictureView):
             return
         super().mousePressEvent(event)
         if self.model and event.button() != Qt.MouseButton.MiddleButton:
-            handle = self._handle_under(event.position()) if event.button() == Qt.MouseButton.LeftButton else None
-            self._press, self._chosen = _Press(event.position(), self.model, handle), None
+            at, left = event.position(), event.button() == Qt.MouseButton.LeftButton
+            self._press = _Press(at, self.model, self._handle_under(at) if left else None, left and self._on_line(at))
+            self._chosen = None
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        handle = self._handle_under(event.position())
+        if event.button() != Qt.MouseButton.LeftButton or not self._removed(handle):
+            self.mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         press = self._press
@@ -86,6 +94,11 @@ class Canvas(PictureView):
         elif not press:
             super().mouseMoveEvent(event)
         elif press.moved or (event.position() - press.at).manhattanLength() >= _SLACK:
+            if press.on_line and not press.moved and isinstance(press.model, Pliable):
+                press.model, key = press.model.with_point(*self.to_picture(press.at))
+                press.handle = next(
+                    (each for each in press.model.handles() if each.key == key), self._nearest(press.at)
+                )
             press.moved = True
             if self.drawing:
                 self._drawn = QRectF(press.at, event.position()).normalized()
@@ -117,7 +130,7 @@ class Canvas(PictureView):
         elif press and press.moved:
             self._desk.settle()
             self.update()
-        elif press and press.handle and press.handle.role == "point" and not self._only_a_default():
+        elif press and press.handle and press.handle.role == "point" and self._selects_points(event):
             self._chosen = press.handle.key  # for the arrow keys
             self.update()
         elif (
@@ -140,7 +153,7 @@ class Canvas(PictureView):
             )
         elif event.key() == Qt.Key.Key_Space and not event.isAutoRepeat() and not handle.part:
             self._use(self.tool, handles[0].x, handles[0].y)
-        else:
+        elif event.key() not in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace) or not self._removed(handle):
             super().keyPressEvent(event)
 
     def paint_model(self, painter: QPainter, path: QPainterPath) -> None:
@@ -158,19 +171,26 @@ class Canvas(PictureView):
         for mark in work.marks if work and (self.takes_marks or work.awaits_point) else ():
             overlays.mark(painter, self.to_view(mark.x, mark.y), mark.inside)
         handles, active = self._handles(), self._chosen if self._nudged else self._hovered or self._chosen
+        pliable = isinstance(self.model, Pliable)
         for handle in handles:
-            if handle.role in ("turn", "slant"):
+            if handle.role in ("turn", "slant") or (pliable and handle.role == "size"):
                 overlays.stalk(painter, self.handle_position(handles[0]), self.handle_position(handle))
         for handle in handles:
-            overlays.handle(painter, handle, self.handle_position(handle), handle.key == active)
+            if handle.role == "point" and pliable:
+                overlays.knot(painter, self.handle_position(handle), handle.key == active)
+            else:
+                overlays.handle(painter, handle, self.handle_position(handle), handle.key == active)
         for handle in (handle for handle in handles if handle.key == active):
             if handle.role == "point" and self.picture and self.model and (self._press or self._nudged):
                 overlays.magnifier(painter, self.picture, self.model, handle, self.handle_position(handle), self.rect())
             elif not self._press:
                 overlays.title(painter, handle.title, self.handle_position(handle), self.rect())
 
-    def _only_a_default(self) -> bool:
-        return self._desk.shown is not None and self._desk.shown.exam.work.has_only_a_default
+    def _selects_points(self, event: QMouseEvent) -> bool:
+        """Or else a click on one is a click on the picture, for a mark or to replace a default."""
+        marking = self.tool != "point" or bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+        only_a_default = self._desk.shown is not None and self._desk.shown.exam.work.has_only_a_default
+        return not (only_a_default or (self.takes_marks and marking))
 
     def _part_rect(self, part: Part) -> QRectF:
         """Never too small to see or to click."""
@@ -187,21 +207,45 @@ class Canvas(PictureView):
     def _handles(self) -> list[Handle]:
         return [handle for handle in self.model.handles() if handle.part in (None, self.part)] if self.model else []
 
+    def _nearest(self, point: QPointF) -> Handle | None:
+        return min(self._handles(), key=lambda handle: self._gap(point, handle), default=None)
+
+    def _gap(self, point: QPointF, handle: Handle) -> float:
+        return QLineF(point, self.handle_position(handle)).length()
+
     def _handle_under(self, point: QPointF) -> Handle | None:
         """The nearest within reach. Anywhere else inside the outline takes hold of the whole model."""
-        distances = {handle: QLineF(point, self.handle_position(handle)).length() for handle in self._handles()}
-        nearest = min(distances, key=lambda handle: distances[handle], default=None)
-        if nearest and distances[nearest] <= _REACH:
+        if (nearest := self._nearest(point)) and self._gap(point, nearest) <= _REACH:
             return nearest
         # A part may fill the view, so only its handle moves it, and a drag anywhere else pans.
         inside = self.part is None and self.outline_path().contains(point)
-        return next((handle for handle in distances if handle.role == "move" and inside), None)
+        return next((handle for handle in self._handles() if handle.role == "move" and inside), None)
+
+    def _on_line(self, point: QPointF) -> bool:
+        """Whether a drag from here pulls a new point out of the line."""
+        nearest = self._nearest(point)
+        if not isinstance(self.model, Pliable) or (nearest and self._gap(point, nearest) <= _REACH):
+            return False
+        return (
+            QPainterPathStroker(QPen(Qt.GlobalColor.black, 2 * _LINE_REACH))
+            .createStroke(self.outline_path())
+            .contains(point)
+        )
+
+    def _removed(self, handle: Handle | None) -> bool:
+        if not (isinstance(self.model, Pliable) and handle and handle.role == "point"):
+            return False
+        self.let_go()
+        self._desk.change(self.model.without_point(handle.key))
+        return True
 
     def _hover(self, point: QPointF) -> None:
         handle = self._handle_under(point)
-        near = handle and QLineF(point, self.handle_position(handle)).length() <= _REACH
+        near = handle and self._gap(point, handle) <= _REACH
         hovered = handle.key if handle and near else None
-        if near or (handle and self.tool == "point"):
+        if self._on_line(point):
+            self.setCursor(Qt.CursorShape.PointingHandCursor)
+        elif near or (handle and self.tool == "point"):
             self.setCursor(Qt.CursorShape.OpenHandCursor)
         else:
             self.setCursor(Qt.CursorShape.CrossCursor if self.model else Qt.CursorShape.ArrowCursor)

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from caviar_app.domains import Control
+from caviar_app.domains import Control, Pliable
 from caviar_app.gui.actions import Actions
 from caviar_app.gui.desk import Desk
 from caviar_app.gui.shelf import Shelf
@@ -54,18 +54,10 @@ class Inspector(QWidget):
         if shown and recognizer:
             author = "its own" if shown.exam.work.guidance == "none" else "your"
             scope = f"through {author} {recognizer.domain.words.model}"
-            self.view.setToolTip(
-                "\n".join(f"{name.replace('_', ' ')}: {value:.3g}" for name, value in shown.exam.measurements.items())
-            )
-            figures = [*shown.exam.measurements.items()][:4]
-            self._facts.setText(
-                ", ".join(
-                    f"{name.replace('_', ' ')} {round(value, 0 if abs(value) > 9 else 2) + 0.0:g}".replace(
-                        " ", "\N{NO-BREAK SPACE}"
-                    )
-                    for name, value in figures
-                )
-            )
+            figures = [(name.replace("_", " "), value) for name, value in shown.exam.measurements.items()]
+            self.view.setToolTip("\n".join(f"{name}: {_rounded(value, 3)}" for name, value in figures))
+            facts = (f"{name} {_rounded(value, 2)}".replace(" ", "\N{NO-BREAK SPACE}") for name, value in figures[:4])
+            self._facts.setText(", ".join(facts))
         self._scope.setText(scope)
 
     def _show_control(self) -> None:
@@ -75,9 +67,13 @@ class Inspector(QWidget):
         self._actions.more.setEnabled(control is not None and control.value < control.highest)
         if self._desk.model:
             self._stepper.setVisible(control is not None)
-            self._facts.setVisible(control is None)
+            self._facts.setVisible(control is None or isinstance(self._desk.model, Pliable))
         if control:
             self._title.setText(control.title)
             self.value.setAccessibleName(f"{control.title}: {control.value}")
             self._actions.fewer.setText(f"Fewer {control.title.lower()}")
             self._actions.more.setText(f"More {control.title.lower()}")
+
+
+def _rounded(value: float, places: int) -> str:
+    return f"{value:,.0f}" if abs(value) > 9 else f"{round(value, places) + 0.0:g}"

@@ -90,6 +90,13 @@ def handle(painter: QPainter, which: Handle, point: QPointF, active: bool) -> No
         theme.draw_icon(painter, which.role, glyph, _INK.name())
 
 
+def knot(painter: QPainter, point: QPointF, active: bool) -> None:
+    """One of the many points on a line, which must not hide the edge that it follows."""
+    painter.setPen(QPen(_INK, 1.1))
+    painter.setBrush(_ACTIVE if active else _WHITE)
+    painter.drawEllipse(point, *[5.5 if active else 3.6] * 2)
+
+
 def title(painter: QPainter, text: str, point: QPointF, view: QRect) -> None:
     metrics = painter.fontMetrics()
     box = _beside(point, metrics.horizontalAdvance(text) + 16, metrics.height() + 8, 12, view)

@@ -31,7 +31,11 @@ def test_opening_a_starter_makes_one_copy_and_keeps_what_it_learns(home, exercis
         assert "Mine" in recognizer.labels
         assert recognizer.gallery.folder.is_relative_to(home)
     assert fingerprint(starter.folder) == shipped
-    assert set(starter.hints) == {path.name for path in exercises}
+
+
+@pytest.mark.parametrize("starter", [each for each in catalogue().values() if each.hints], ids=lambda each: each.key)
+def test_every_exercise_has_a_hint(starter):
+    assert set(starter.hints) == {path.name for path in starter.exercises()}
 
 
 def test_the_shipped_vectors_are_from_todays_extractor():
