@@ -1,0 +1,119 @@
+"""A whole domain in one file: round things on a plain ground, told apart by their rings of colour."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, astuple, dataclass, replace
+from numbers import Real
+from typing import Any, Self
+
+import cv2
+import numpy as np
+
+from caviar_app import CaviarError
+from caviar_app.domains import Control, Description, Domain, Fit, Handle, Mark, Words
+from caviar_app.pictures import Box, Picture
+from caviar_app.progress import Progress
+from caviar_app.ranking import RANKERS, unit
+from caviar_app.ranking.confidence import Calibration, Prior
+
+_SIDE, _RINGS = 96, 4
+
+
+@dataclass(frozen=True)
+class Disc:
+    x: float
+    y: float
+    radius: float
+
+    def outlines(self) -> list[np.ndarray]:
+        return [(self.x, self.y) + self.radius * np.exp(1j * np.linspace(0, math.tau, 90))[:, None].view(float)]
+
+    def bounds(self) -> Box:
+        return Box(self.x, self.y, 0, 0).square(2 * self.radius)
+
+    def handles(self) -> list[Handle]:
+        return [
+            Handle("centre", "Centre", self.x, self.y, "move"),
+            Handle("radius", "Radius", self.x + self.radius, self.y, "size"),
+        ]
+
+    def dragged(self, key: str, x: float, y: float) -> Self:
+        if key == "centre":
+            return replace(self, x=x, y=y)
+        return replace(self, radius=math.hypot(x - self.x, y - self.y))
+
+    def controls(self) -> list[Control]:
+        return []
+
+    def adjusted(self, key: str, value: int) -> Self:
+        return self
+
+    def within(self, width: int, height: int) -> Self:
+        if not all(isinstance(number, Real) and math.isfinite(number) for number in astuple(self)):
+            raise CaviarError("A disc's centre and radius must be finite numbers.")
+        return type(self)(*np.clip(astuple(self), (0, 0, 2.0), (width, height, max(width, height, 2))).tolist())
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+class DiscDomain(Domain):
+    words = Words(thing="disc", model="circle", label="kind", labels="kinds")
+    feature_kinds = ("classic",)
+    rankers = RANKERS[:1]  # The class mean alone, so that one calibration is enough.
+    extractor, dimensions = "disc-rings.1", 3 * _RINGS + 1
+    lesson_extractor, lesson_dimensions = "disc-size.1", 1
+
+    def __init__(self, features: str) -> None:
+        pass
+
+    @property
+    def prior(self) -> Prior:
+        # Even odds that the gallery knows a disc at a cosine of 0.98, and about 400 to 1 at a cosine of 1.
+        calibration = Calibration(weights=(-294, 0, 0, 300, 0, 0), sharpness=(math.log(300), 0, 0))
+        return Prior({self.rankers[0].name: calibration}, unrelated=0.8, duplicate=0.99999)
+
+    def prepare(self, progress: Progress) -> None:
+        pass
+
+    def fit(self, picture: Picture, marks: Sequence[Mark], habits: float | None) -> Fit:
+        size, discs = (picture.width, picture.height), _discs_in(picture)
+        if not discs:
+            default = Disc(*picture.box.centre, min(size) / 3)
+            return Fit(default.within(*size), problem="No disc found. Move the circle onto one.")
+        if marks:
+            disc = min(discs, key=lambda disc: math.dist((disc.x, disc.y), marks[0][:2]) - disc.radius)
+        else:
+            disc = max(discs, key=lambda disc: disc.radius)
+        return Fit(replace(disc, radius=disc.radius * (habits or 1)).within(*size))
+
+    def describe(self, picture: Picture, model: Disc, guided: bool) -> Description:
+        pixels = picture.sample(model.bounds(), _SIDE, _SIDE)
+        rings = (np.hypot(*(np.indices((_SIDE, _SIDE)) + 0.5 - _SIDE / 2)) / (_SIDE / 2) * _RINGS).astype(int)
+        colours = [np.median(pixels[rings == ring], axis=0) / 255 - 0.5 for ring in range(_RINGS)]
+        pixels[rings >= _RINGS] = 128
+        # The constant keeps a pale disc and a vivid one from having the same direction.
+        return Description(unit(np.append(colours, 1)), {"diameter": 2 * model.radius}, pixels)
+
+    def lesson(self, picture: Picture, corrected: Disc, drawn: bool) -> np.ndarray:
+        """How much larger the person draws than the untaught machine."""
+        untaught = self.fit(picture, [Mark(corrected.x, corrected.y)], None)
+        ratio = 2 * corrected.radius / untaught.model.bounds().width
+        return np.array([ratio if drawn and not untaught.problem else math.nan])
+
+    def learn(self, lessons: np.ndarray) -> float:
+        """Two imagined corrections that changed nothing outvote one wild one."""
+        return float(np.nanmedian([*lessons[:, 0], 1, 1]))
+
+    def restore(self, stored: Mapping[str, Any]) -> Disc:
+        return Disc(**stored)
+
+
+def _discs_in(picture: Picture) -> list[Disc]:
+    """A circle round each patch that differs from the colour of the picture's rim."""
+    pixels = picture.preview
+    ground = np.median(np.vstack([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]]), axis=0)
+    differs = (np.abs(pixels - ground).max(axis=2) > 30).astype(np.uint8)
+    patches, _ = cv2.findContours(differs, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    circles, scale = map(cv2.minEnclosingCircle, patches), picture.width / pixels.shape[1]
+    return [Disc((x + 0.5) * scale, (y + 0.5) * scale, radius * scale) for (x, y), radius in circles if radius > 4]
