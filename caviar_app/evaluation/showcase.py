@@ -109,7 +109,7 @@ class Showcase(Recognizer):
             photos = self._set_aside(photos)
             twins = {each.id: frozenset({each.id}) for each in photos}
         else:
-            twins = self._twins([*photos, *corrections])
+            twins = self._twins([*photos, *corrections], progress)
         if training := self.plan_training():
             training.run(progress)
             training.apply()
@@ -154,12 +154,12 @@ class Showcase(Recognizer):
         shipped = [each for each in catalogue().values() if each.domain == domain and not each.source]
         return [path for each in shipped if each == own or not has_photos for path in each.exercises()]
 
-    def _twins(self, references: list[Reference]) -> dict[str, frozenset[str]]:
+    def _twins(self, references: list[Reference], progress: Progress) -> dict[str, frozenset[str]]:
         """A reference that is all the gallery has of its label is not left out, and so has none."""
         memory = self._memory
         self._rows = rows = {summary.id: row for row, summary in enumerate(memory.summaries)}
         trials, twins = memory.leave_one_out(np.arange(len(rows))), {}
-        for reference in (each for each in references if each.id in rows):
+        for reference in tracked([each for each in references if each.id in rows], "Preparing the game", progress):
             same_picture = [
                 rows[each.id] for each in self.gallery.references(picture=reference.picture.id) if each.id in rows
             ]

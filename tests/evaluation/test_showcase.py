@@ -19,6 +19,7 @@ from caviar_app.evaluation.papers import Result
 from caviar_app.evaluation.replay import displaced, film
 from caviar_app.evaluation.showcase import ExhibitSheet, Showcase
 from caviar_app.evaluation.simulated_operator import overlap
+from caviar_app.recognition.curation import Curator
 from reference_galleries.page_simulator import random_print
 from tests.support import BLUE_ONE, drawn
 
@@ -70,6 +71,17 @@ def test_a_game_shows_no_question_on_a_card_and_every_answer_on_one(practice_ori
         assert truths <= set(dealt.choices)
         assert not {each.picture.id for each in covers} & {each.picture.id for each in dealt.questions}
         assert sorted(dealt.ranked(reversed(programme.labels))) == sorted(dealt.choices)
+
+
+def test_no_visitor_is_held_to_a_disputed_name_or_to_a_genus(practice):
+    Curator(practice).describe("Snow daisy", parent="Bellis")
+    practice.enroll(drawn("Snow daisy", 1), "Bellis")
+    exam = practice.examine(drawn("Coral cup", 1))
+    for author, name in (("A", "Coral cup"), ("B", "Rose pinwheel")):
+        practice.operator = author
+        practice.confirm(exam, name, relabel=True)
+    with Showcase.of(practice.gallery.folder) as showcase:
+        assert (len(showcase.gallery.references()), len(showcase.programme.photos)) == (30, 27)
 
 
 def test_one_photo_a_label_makes_no_game_and_none_makes_no_booth(empty):
