@@ -142,6 +142,6 @@ class Inbox:
         return self._folder / f"{id}.photo"
 
 
-def forget_label(gallery_folder: Path, name: str, label_id: str | None = None) -> None:
+def forget_label(gallery_folder: Path, name: str, label_id: str) -> None:
     """Delete what waits under this name, or under an earlier name of this label, and strike the name as an author."""
     Inbox(gallery_folder).forget(name, label_id)

@@ -205,7 +205,7 @@ class Recognizer(Looker):
         self._unsaved_lessons.clear()
         try:
             for name in names_of(self.gallery, found):
-                forget_label(self.gallery.folder, name)
+                forget_label(self.gallery.folder, name, found.id)
             return erase_label(self.gallery, found, self.operator)
         finally:
             self.recall()

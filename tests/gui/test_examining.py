@@ -103,6 +103,7 @@ def test_findings_survive_browsing_are_recorded_and_make_a_report(examiner, face
 
 def test_erasing_from_the_window(examiner):
     examiner.window.commands.erase.trigger()
+    examiner.wait()
     examiner.dialog.findChild(QComboBox).setCurrentText("Drawn person C")
     examiner.answer("Erase")
     assert (len(examiner.window.shelf.contents.labels), examiner.desk.sheets) == (11, [])

@@ -51,7 +51,7 @@ def test_what_a_killed_writer_left_is_swept_and_a_damaged_note_is_listed(tmp_pat
 
 
 def test_an_erased_person_leaves_the_inbox(tmp_path):
-    forget_label(tmp_path, "Drawn Ann")
+    forget_label(tmp_path, "Drawn Ann", "7")
     assert not [*tmp_path.iterdir()]
     inbox = Inbox(tmp_path)
     inbox.add(item(1, "drawn_ANN"), b"her face")

@@ -1,4 +1,5 @@
 import shutil
+from itertools import pairwise
 
 import pytest
 from PIL import Image, ImageDraw
@@ -167,15 +168,18 @@ def test_a_defect_is_renamed_and_removed_on_a_scan_that_browsers_cannot_show(
 
 
 def test_an_outline_gains_moves_and_loses_a_point(scan, serve, tmp_path):
-    Recognizer.create(tmp_path / "things", "outline", "classic").close()
     picture = Image.new("RGB", (400, 400), "white")
     ImageDraw.Draw(picture).rectangle((90, 110, 310, 290), "navy")
     picture.save(tmp_path / "box.png")
+    with Recognizer.create(tmp_path / "things", "outline", "classic") as recognizer:
+        drawn = recognizer.examine(tmp_path / "box.png").model
     phone = scan(serve(tmp_path / "things").link)
     page, points = phone.page, phone.page.locator(".handle.point")
     phone.examine(tmp_path / "box.png")
     assert page.inner_text("#headline") == "The gallery is empty"
-    count, place = points.count(), phone.on_photo(150, 110)
+    top = sorted(x for x, y in drawn.points if y < 115)
+    left, right = max(pairwise(top), key=lambda pair: pair[1] - pair[0])
+    count, place = points.count(), phone.on_photo(between := (left + right) / 2, 110)
     phone.tap(place)
     expect(points).to_have_count(count + 1)
     phone.slide(place, shifted(place, 0, 30))
@@ -189,4 +193,4 @@ def test_an_outline_gains_moves_and_loses_a_point(scan, serve, tmp_path):
     page.tap(".entry.new")
     page.tap("#send")
     expect(page.locator("#greeting")).to_have_text("Sent as Dented box")
-    assert pytest.approx([150, 141], abs=4) in Inbox(tmp_path / "things").items()[0].work["model"]["points"]
+    assert pytest.approx([between, 141], abs=4) in Inbox(tmp_path / "things").items()[0].work["model"]["points"]

@@ -22,6 +22,7 @@ from caviar_app.ranking import unit
 from caviar_app.ranking.confidence import Prior
 
 _WHOLE_PICTURE = 0.6  # Its weight until a person has guided the outline, which may be on the wrong thing.
+_CLASSIC = 0.45  # The network alone takes a red leaf for a yellow one of like shape. More hurts real flowers.
 _NOTHING = "Nothing stands out. Click on what you mean, or move the outline onto it."
 
 
@@ -34,8 +35,8 @@ class OutlineDomain(Domain):
     def __init__(self, features: str) -> None:
         self._features, self._deep = features, features == "deep"
         self._finder = Finder(features)
-        self.extractor = f"outline-deep.2/{dinov2.VERSION}" if self._deep else "outline-classic.2"
-        self.dimensions = WIDTH if self._deep else measures.DIMENSIONS
+        self.extractor = f"outline-deep.3/{dinov2.VERSION}" if self._deep else "outline-classic.2"
+        self.dimensions = measures.DIMENSIONS + (WIDTH if self._deep else 0)
         self.lesson_extractor = f"{self.extractor}/lesson.1"
         self.lesson_dimensions = lesson_size(features)
 
@@ -63,12 +64,13 @@ class OutlineDomain(Domain):
     def describe(self, picture: Picture, model: Contour, guided: bool) -> Description:
         cutout = cut_out(picture, model)
         measurements = measures.measure(model, cutout)
+        classic = measures.classic_vector(model, cutout, measurements)
         if not self._deep:
-            return Description(measures.classic_vector(model, cutout, measurements), measurements, cutout.pixels)
+            return Description(classic, measurements, cutout.pixels)
         vector = unit(dinov2.load()(cutout.pixels, cutout.shown)[0])
         if not guided and (whole := self._finder.whole(picture).view.summary) is not None:
             vector = unit(vector + _WHOLE_PICTURE * unit(whole))
-        return Description(vector, measurements, cutout.pixels)
+        return Description(unit(np.concatenate([vector, _CLASSIC * classic])), measurements, cutout.pixels)
 
     def lesson(self, picture: Picture, corrected: Contour, drawn: bool) -> np.ndarray:
         return take_lesson(self._finder, picture, corrected, drawn)

@@ -132,8 +132,9 @@ class Layout:
         if self.dpi is not None and not LEAST_DPI <= self.dpi <= MOST_DPI:
             raise CaviarError(f"A scan's resolution must be 150 to 1200 dpi, not {self.dpi:g}.")
         numbers = [self.skew, *(value for area in self.areas for value in area)]
-        numbers += [value for each in self.defects for value in (*each.box, each.severity, each.period_mm or 0)]
-        if not np.isfinite(numbers).all() or any(each.kind not in KINDS or each.severity < 0 for each in self.defects):
+        found = (*self.defects, *self.dismissed)
+        numbers += [value for each in found for value in (*each.box, each.severity, each.period_mm or 0)]
+        if not np.isfinite(numbers).all() or any(each.kind not in KINDS or each.severity < 0 for each in found):
             raise CaviarError(f"Boxes and severities must be finite numbers, and a kind one of {', '.join(KINDS)}.")
 
         def held(box: Box, least: float) -> Box:

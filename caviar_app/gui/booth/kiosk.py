@@ -85,7 +85,7 @@ class Kiosk(Stage):
         self._lifting.start()
 
     def _lift(self) -> None:
-        if self._key == Qt.Key.Key_Escape:
+        if self._key == Qt.Key.Key_Escape and not self.emblem.isDown():
             self.emblem.hold.stop()
         self._key = None
 

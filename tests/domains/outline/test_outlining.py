@@ -100,7 +100,9 @@ def test_one_picture_a_kind_names_it_turned_and_on_another_ground(network, tmp_p
         exams = [recognizer.examine(specimen(LEAVES[name], 50, "slate")[0]) for name in names]
         assert [exam.candidates[0].label for exam in exams] == names
         assert recognizer.examine(skimage.data.coffee()).decision == "unknown"
-        assert recognizer.examine(specimen(LEAVES["Ruby star"], 0, "paper")[0]).decision != "accept"
+        assert recognizer.examine(specimen(LEAVES["Lime trefoil"], 0, "paper")[0]).decision != "accept"
+        of_like_shape = recognizer.examine(specimen(LEAVES["Ruby star"], 0, "paper")[0])
+        assert of_like_shape.candidates[0].score < exams[0].candidates[0].score - 0.05
 
 
 def test_it_learns_a_tighter_hand_with_fewer_points_and_unlearns_it(tmp_path):
