@@ -152,7 +152,7 @@ def queue(
     dpi: Dpi = None,
     csv: Annotated[Path | None, Option(metavar="FILE", help="Save the run as a table.")] = None,
 ) -> None:
-    """Judge a folder of pages, and list those that need a person, worst first. It resumes where it stopped."""
+    """Judge a folder of pages. It lists those that need a person, worst first, and resumes where it stopped."""
     from caviar_app.cli.pages import list_queue
 
     require_ending(csv, ".csv")
@@ -166,7 +166,7 @@ def configure(
     rollers: Rollers = None,
     scores: Annotated[Path | None, Option(metavar="CSV", help="People's scores, by file name.")] = None,
 ) -> None:
-    """Show or change a page gallery's miss rate, floors, rollers and scores."""
+    """Show or change a page gallery's settings. They are its miss rate, floors, rollers and scores."""
     from caviar_app.cli.pages import configure_gallery, parsed_settings
 
     raise typer.Exit(0 if configure_gallery(resolved(gallery), parsed_settings(settings, rollers), scores) else 1)
@@ -178,7 +178,7 @@ def adapt(
     folder: Annotated[Path | None, Argument(help="Unlabelled pictures.")] = None,
     withdraw: Annotated[bool, Option("--withdraw", help="Remove every machine-labelled picture instead.")] = False,
 ) -> None:
-    """Let the machine label a folder, and adopt the pictures that it is sure of."""
+    """Let the machine label a folder. It adopts the pictures that it is sure of."""
     from caviar_app.pictures import pictures_in
     from caviar_app.recognition import Recognizer
     from caviar_app.recognition.batches import self_label
@@ -202,7 +202,7 @@ def erase(
     label: Annotated[str, Argument(help="The name to erase.")],
     yes: Annotated[bool, Option("--yes", help="Do not ask first.")] = False,
 ) -> None:
-    """Remove a person or other label for good: pictures, features, log entries and all that was learned."""
+    """Remove a person or other label for good. Its pictures, features, log entries and lessons all go."""
     from caviar_app.recognition import Recognizer
 
     with Recognizer.open(resolved(gallery)) as recognizer:
@@ -219,7 +219,7 @@ def evaluate_gallery(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Measure a gallery on its own pictures and log, and write one HTML file."""
+    """Measure a gallery on its own pictures and log. It writes one HTML file."""
     from caviar_app.evaluation.evaluate import evaluate
     from caviar_app.evaluation.gallery_report import gallery_report
     from caviar_app.evaluation.html import save_html

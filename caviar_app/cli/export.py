@@ -27,7 +27,7 @@ def export(
     coordinates: Annotated[bool, Option("--coordinates", help="Include where the photos were taken.")] = False,
     force: Annotated[bool, Option("--force", help="Replace an earlier export.")] = False,
 ) -> None:
-    """Write a gallery for spreadsheets, GBIF, training or photo managers. The gallery is not changed."""
+    """Write a gallery for other tools. These are spreadsheets, GBIF, model training and photo managers."""
     from caviar_app.exchange.formats import export_gallery
 
     gallery = resolved(gallery)

@@ -41,7 +41,7 @@ def check(
     gallery: GalleryPath,
     rebuild: Annotated[bool, Option("--rebuild", help="Make all features and thumbnails again, sound or not.")] = False,
 ) -> None:
-    """Verify the database and every picture's hash, and rebuild what is derived."""
+    """Verify the database and every picture's hash. It rebuilds what is derived."""
     from caviar_app.recognition import Recognizer, checking
 
     try:

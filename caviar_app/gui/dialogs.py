@@ -85,6 +85,8 @@ def form(fields: Mapping[str, QWidget | QLayout]) -> QFormLayout:
     layout.setLabelAlignment(Qt.AlignmentFlag.AlignVCenter)
     for name, field in fields.items():
         layout.addRow(name, field)
+        if caption := layout.labelForField(field):
+            caption.setMinimumHeight(min(field.sizeHint().height(), 36))  # Qt would set it above the field's text.
         if isinstance(field, QWidget):
             field.setAccessibleName(name)
     return layout

@@ -163,8 +163,9 @@ class GradingPanel(QWidget):
         self.kind.setCurrentIndex(self.kind.findText(part.kind if part else ""))
         self.kind.setEnabled(bool(part and part.kinds))
         self.dismiss_button.setEnabled(part is not None)
-        # With nothing selected, the plots are of the first part: the worst defect, or else the tint.
-        plotted = part or next(iter(self._parts), None)
+        # With nothing selected, the plots are of the worst defect, or else of the largest tint.
+        largest = max(self._parts, key=lambda each: each.box.width * each.box.height, default=None)
+        plotted = part or next((each for each in self._parts if each.kinds), largest)
         if plotted != self._plotted:
             self._plotted = plotted
             if plotted and shown and domain:

@@ -21,9 +21,11 @@ _GESTURES = (
     ("Ctrl+Enter", "Confirm only the genus or other parent"),
     ("N", "None of these"),
     ("V", "Show or hide the model"),
+    ("Drag the line; double-click", "Outlines: add a point; remove one"),
     ("C", "Faces: record findings"),
     ("P, F, A to D; Delete", "Pages: grade; dismiss the selected defect"),
     ("Page Up, Page Down", "Step through the open pictures"),
+    ("Space, A; S, J, D, O", "Trip tab: tick one, or all; skip, join, split, open"),
     ("F2, Delete", "Gallery tab: rename or move; put in the bin"),
 )
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from caviar_app.errors import CaviarError, LabelConflictError
 from caviar_app.gui import dialogs, theme
@@ -18,6 +18,7 @@ from caviar_app.gui.curating import Curating
 from caviar_app.gui.desk import Desk
 from caviar_app.gui.evaluate_tab import EvaluateTab
 from caviar_app.gui.exporting import Exporter
+from caviar_app.gui.header import Header
 from caviar_app.gui.help import show_about, show_keys
 from caviar_app.gui.intake import Intake
 from caviar_app.gui.keeping import Keeper
@@ -32,9 +33,8 @@ from caviar_app.gui.tasks import Tasks
 from caviar_app.gui.teaching import Teacher
 from caviar_app.gui.trip.tab import TripTab
 from caviar_app.gui.welcome import Welcome
-from caviar_app.gui.widgets import STRETCH, ActionButton, ElidedLabel, button, column, panel, row
+from caviar_app.gui.widgets import column, panel
 from caviar_app.gui.workbench import Workbench
-from caviar_app.report import counted
 
 
 class MainWindow(QMainWindow):
@@ -117,27 +117,12 @@ class MainWindow(QMainWindow):
 
     def _lay_out(self) -> None:
         self.commands.fill(self.menuBar())
-        self.tabs = QTabBar(drawBase=False, usesScrollButtons=False)
-        self.tabs.setAccessibleName("Views")
-        for action in self._tabbed:
-            self.tabs.addTab(action.text())
-        self._name, self.counts = ElidedLabel(role="heading"), ElidedLabel(role="small")
-        self.photos_button = button("Get the photos", self.commands.get_photos.trigger, "quiet")
-        home = ActionButton(self.commands.close_gallery, "home")
-        opening = row(STRETCH, self.photos_button, ActionButton(self.commands.open_pictures, "picture", with_text=True))
-        header = row(
-            row(home, column(STRETCH, self._name, self.counts, STRETCH, spacing=0)),
-            self.tabs,
-            opening,
-            margins=(10, 0, 12, 0),
-        )
-        header.setStretch(0, 1)
-        header.setStretch(2, 1)
-        self._header = panel(header, "header")
+        self.header = Header(self.shelf, self.commands, [*self._tabbed])
+        self.tabs = self.header.tabs
         self._views = QStackedWidget()
         for view in (*self._tabbed.values(), self.welcome):
             self._views.addWidget(view)
-        layout = column(self._header, self._views, self.status, spacing=0)
+        layout = column(self.header, self._views, self.status, spacing=0)
         layout.setStretchFactor(self._views, 1)
         self.setCentralWidget(panel(layout))
 
@@ -206,7 +191,6 @@ class MainWindow(QMainWindow):
 
     def _show_gallery(self) -> None:
         recognizer = self.shelf.recognizer
-        self._header.setVisible(recognizer is not None)
         self.tabs.setCurrentIndex(0)
         self._views.setCurrentWidget(self.workbench if recognizer else self.welcome)
         self.welcome.list_recent(self.preferences.recent_galleries())
@@ -215,7 +199,6 @@ class MainWindow(QMainWindow):
             self.status.say(f"Click a {words.thing}, or drag to correct the {words.model}. F1 lists the keys.")
         else:
             self.status.say("Your pictures never leave this computer.")
-        self._name.setText(recognizer.gallery.title if recognizer else "")
         self._show_contents()
         self._show_picture_name()
 
@@ -247,20 +230,9 @@ class MainWindow(QMainWindow):
             action.setVisible(shelf.inspection is not None)
         for action in (commands.self_label, commands.review, commands.trip_tab, commands.open_trip):
             action.setVisible(shelf.inspection is None)
-        for place, action in enumerate(self._tabbed):
-            self.tabs.setTabVisible(place, action.isVisible())
-        self.tabs.setVisible(free)
-        self.tabs.updateGeometry()
-        self.photos_button.setVisible(commands.get_photos.isEnabled())
         if shelf.recognizer:
-            words = shelf.recognizer.domain.words
-            commands.erase.setText(f"&Erase a {words.label}…")
-            facts = [
-                counted(len(contents.labels), words.label, words.labels),
-                counted(contents.references, "reference"),
-            ]
-            facts += [f"{contents.machine_labelled:,} machine-labelled"] * bool(contents.machine_labelled)
-            self.counts.setText("  ·  ".join(facts + ["read-only"] * (not shelf.writable)))
+            commands.erase.setText(f"&Erase a {shelf.recognizer.domain.words.label}…")
+        self.header.refresh()
 
     def _show_picture_name(self) -> None:
         parts = [self.desk.current.name] if self.desk.current else []

@@ -22,7 +22,8 @@ class StatusStrip(QWidget):
         self.bar.setAccessibleName("Progress")
         self.cancel_button = button("Cancel", self._cancel, "quiet")
         self.progress = panel(row(self.activity, self.bar, self.cancel_button, spacing=12))
-        layout = row(self.undo_button, self.message, self.progress, margins=(14, 1, 10, 0))
+        self.notices = row()  # of what stays true, whatever is said
+        layout = row(self.undo_button, self.message, self.progress, self.notices, margins=(14, 1, 10, 0))
         layout.setStretchFactor(self.message, 1)
         self.setLayout(layout)
         tasks.progressed.connect(self._show_progress)

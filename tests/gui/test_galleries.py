@@ -48,7 +48,7 @@ def test_my_photo_gets_a_name_with_no_enrolment(person, network, shared, monkeyp
     person.key(Key.Key_1)
     assert person.cards[0] == "sunflower"
     assert person.bench.comparison.source.text() == "Its curve and colours"
-    assert person.window.photos_button.isVisible()
+    assert person.window.header.photos_button.isVisible()
 
 
 def test_a_failed_download_offers_the_classic_features_and_never_switches_by_itself(
@@ -91,7 +91,7 @@ def test_a_second_window_is_told_and_can_look(people, practice_folder):
     assert "another window" in second.dialog.text.text()
     second.answer("Open read-only")
     assert (second.cards[0], second.panel.confirm_button.isEnabled()) == ("Rose pinwheel", False)
-    assert "read-only" in second.window.counts.text()
+    assert "read-only" in second.window.header.counts.text()
 
 
 def test_a_gallery_that_will_not_open_leaves_the_open_one(practising, tmp_path):
@@ -179,3 +179,11 @@ def test_an_interactive_study_runs_three_experiments(person, tmp_path, home):
             person.key(Key.Key_Return)
     person.answer("Close")
     assert "100.0%" in next((home / "studies").glob("*.html")).read_text(encoding="utf-8")
+
+
+def test_each_domain_s_tabs_can_be_clicked(person, practice_folder, pages_folder):
+    window, tabs = person.window, person.window.tabs
+    for folder, place, view in ((practice_folder, 1, window.trip), (pages_folder, 2, window.queue)) * 2:
+        person.open(folder)
+        person.click(tabs, tabs.tabRect(place).center())
+        assert view.isVisible()

@@ -62,7 +62,9 @@ def test_phones_fill_the_inbox_and_the_owner_decides(practising, exercises):
     assert "3 photos from phones" in window.status.message.text()
     assert window.shelf.contents.references == references
 
-    inbox = choose(person, window.commands.inbox)
+    assert [each.text() for each in window.phones.buttons if each.isVisible()] == ["Phone page on", "Inbox (3)"]
+    person.click(window.phones.buttons[1])
+    inbox = person.dialog
     assert inbox.name.text() == "<b>Odd</b>"
     assert "new to the gallery" in inbox.note.text()
     assert not inbox.picture.pixmap().isNull()

@@ -48,7 +48,7 @@ def named(trip):
 
 def test_a_group_less_one_photo_is_confirmed_with_a_key_and_undone_with_another(person, practice_folder, folder):
     (folder / "broken.jpg").write_bytes(b"no")
-    trip, before = set_out(person, practice_folder), person.window.counts.text()
+    trip, before = set_out(person, practice_folder), person.window.header.counts.text()
     assert (trip.isVisible(), trip.stage.headline.text()) == (True, "Amber sunwheel")
     person.click(*tile(trip, 1))
     assert "14 Jun 2026, 09:0" in trip.stage.details.text()
@@ -59,7 +59,7 @@ def test_a_group_less_one_photo_is_confirmed_with_a_key_and_undone_with_another(
     assert not person.desk.outcomes  # The exercise in the Identify tab did not get the key.
 
     person.key(Key.Key_Z, CONTROL)
-    assert (named(trip), person.window.counts.text()) == ([], before)
+    assert (named(trip), person.window.header.counts.text()) == ([], before)
     assert trip.naming.confirm_button.accessibleName() == "Confirm 3 as Amber sunwheel"
     for key in (Key.Key_Space, Key.Key_Right, Key.Key_Space, Key.Key_Return, Key.Key_S):
         person.key(key)

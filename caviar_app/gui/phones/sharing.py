@@ -14,6 +14,7 @@ from caviar_app.gui.phones.pairing import PairingDialog
 from caviar_app.gui.preferences import Preferences
 from caviar_app.gui.shelf import Shelf
 from caviar_app.gui.status import StatusStrip
+from caviar_app.gui.widgets import button
 from caviar_app.recognition import Recognizer
 from caviar_app.recognition.inbox import Inbox
 from caviar_app.report import counted
@@ -36,6 +37,9 @@ class PhoneSharing(QObject):
         self._listening: Server | None = None  # Only jobs on the phones' lane touch this.
         self._requests = 0
         self._waiting: set[str] = set()
+        self.buttons = button("", actions.serve.trigger, "quiet"), button("", actions.inbox.trigger, "quiet")
+        for each in self.buttons:
+            status.notices.addWidget(each)
         self._timer = QTimer(self, interval=_LOOK_MS)
         self._timer.timeout.connect(self._look)
         actions.bind({actions.serve: self._pair, actions.inbox: self._review})
@@ -118,10 +122,16 @@ class PhoneSharing(QObject):
             for dialog in self._window.findChildren(InboxDialog):
                 dialog.reload()
         if self._waiting - before:
-            self._status.say(f"{counted(len(self._waiting), 'photo')} from phones in the inbox. See the Share menu.")
+            self._status.say(f"{counted(len(self._waiting), 'photo')} from phones in the inbox.")
 
     def _enable(self) -> None:
         notes = ("on" if self.server else "", f"{len(self._waiting):,}" if self._waiting else "")
         for action, title, note in zip((self._actions.serve, self._actions.inbox), self._titles, notes, strict=True):
             action.setEnabled(self._shelf.recognizer is not None and not self._shelf.in_study)
             action.setText(title.replace("…", f" ({note})…") if note else title)
+        serving, inbox = self.buttons
+        is_shared = self.server and self.server.address != LOOPBACK
+        serving.setText("Shared with phones" if is_shared else "Phone page on")
+        serving.setVisible(self.server is not None)
+        inbox.setText(f"Inbox ({len(self._waiting):,})")
+        inbox.setVisible(bool(self._waiting) and not self._shelf.in_study)
