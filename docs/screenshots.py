@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from PIL import Image
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication
 
 from caviar_app.gui import theme
@@ -16,6 +16,7 @@ from reference_galleries.page_simulator import random_print
 from tests.gui.person import Person
 
 HERE = Path(__file__).parent
+RED_LEAF = (730, 490)
 
 
 def save(person: Person, name: str) -> None:
@@ -33,7 +34,7 @@ def start(person: Person, starter: str, exercise: int) -> None:
 
 
 def main(scratch: Path) -> None:
-    os.environ["CAVIAR_HOME"] = str(scratch)
+    os.environ |= {"CAVIAR_HOME": str(scratch), "LOGNAME": "You"}
     theme.dress(QApplication([]))
     person = Person()
     person.window.resize(1240, 780)
@@ -41,6 +42,13 @@ def main(scratch: Path) -> None:
     start(person, "practice-flowers", 3)
     person.click_picture(990, 660)
     save(person, "window.png")
+    person.key(Qt.Key.Key_3, Qt.KeyboardModifier.ControlModifier)
+    person.click(person.window.browser.grid.viewport(), QPoint(220, 230))
+    save(person, "gallery.png")
+
+    start(person, "practice-leaves", 1)
+    person.click_picture(*RED_LEAF)
+    save(person, "outline.png")
 
     start(person, "practice-faces", 1)
     save(person, "face.png")

@@ -33,7 +33,8 @@ const view = {
   ranked(state) {
     const [leader] = state.candidates;
     headline(state.headline, state.advice, state.decision);
-    $("stranger").textContent = leader && !state.problem && !gallery.grades.length ? `${gallery.words.none}: ${state.none_chance}` : "";
+    const mayBeStranger = leader && !state.problem && !gallery.grades.length && state.decision !== "unknown"; // or the headline says it
+    $("stranger").textContent = mayBeStranger ? `${gallery.words.none}: ${state.none_chance}` : "";
     names.rank(state.candidates);
     $("leader").firstChild.textContent = leader ? `Confirm ${leader.label}` : "Give it a name";
     $("leader").onclick = leader ? () => compare(leader) : browse;

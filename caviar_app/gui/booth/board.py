@@ -84,13 +84,14 @@ class Tile(QAbstractButton):
         look.write(painter, name, card.label.name, 2.05 * step, bold=True, align=look.Align.AlignBottom)
         top = name.bottom() + 0.1 * step
         if has_details:
-            line = QRectF(box.x(), top, box.width(), 1.9 * step)
-            look.write(painter, line, detail, 1.3 * step, (card.note and card.colour) or COLOURS.muted, bool(card.note))
+            line = QRectF(box.x(), top, box.width(), (1.9 if has_bar else 3.6) * step)
+            colour = (card.note and card.colour) or COLOURS.muted
+            look.write(painter, line, detail, 1.3 * step, colour, bool(card.note), look.Align.AlignTop)
             top = line.bottom()
         if card.probability is not None:
             line, colour = QRectF(box.x(), top, box.width(), 2.7 * step), card.colour or COLOURS.muted
             look.write(painter, line, chance(card.probability), 1.75 * step, colour, True, look.RIGHT)
-            bar = QRectF(box.x(), line.center().y() - 0.3 * step, box.width() - 5.8 * step, 0.6 * step)
+            bar = QRectF(box.x(), line.center().y() - 0.3 * step, box.width() - 6.6 * step, 0.6 * step)
             look.slab(painter, bar, 0.3 * step, COLOURS.line)
             bar.setWidth(max(bar.height(), bar.width() * card.probability))
             look.slab(painter, bar, 0.3 * step, colour)

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen, QPixmap, QWheelEvent
 
-from caviar_app.domains import Handle, Itemised, Part
+from caviar_app.domains import Handle, Itemised, Part, Pliable
 from caviar_app.gui import overlays
 from caviar_app.gui.booth import look
 from caviar_app.gui.booth.look import COLOURS, GOLD
@@ -113,7 +113,7 @@ class TouchCanvas(Canvas):
             overlays.mark(painter, self.to_view(mark.x, mark.y) / scale, mark.inside)
         for handle in handles:
             point = self.handle_position(handle) / scale
-            if handle.role in ("turn", "slant"):
+            if handle.role in ("turn", "slant") or (handle.role == "size" and isinstance(self.model, Pliable)):
                 overlays.stalk(painter, self.handle_position(handles[0]) / scale, point)
         for handle in handles:
             self._paint_handle(painter, handle, self.handle_position(handle) / scale, handle.key == held, scale)
@@ -140,7 +140,10 @@ class TouchCanvas(Canvas):
             painter.fillPath(corners, QColor(COLOURS.page))
 
     def _paint_handle(self, painter: QPainter, handle: Handle, point: QPointF, held: bool, scale: float) -> None:
-        overlays.handle(painter, handle, point, held)
+        if handle.role == "point" and isinstance(self.model, Pliable):
+            overlays.knot(painter, point, held)
+        else:
+            overlays.handle(painter, handle, point, held)
         if held and handle.role == "point" and self.picture and self.model:  # The finger hides the place itself.
             painter.save()
             painter.scale(0.6, 0.6)
