@@ -34,7 +34,7 @@ def start(person: Person, starter: str, exercise: int) -> None:
 
 
 def main(scratch: Path) -> None:
-    os.environ |= {"CAVIAR_HOME": str(scratch), "LOGNAME": "You"}
+    os.environ["CAVIAR_HOME"] = str(scratch)
     theme.dress(QApplication([]))
     person = Person()
     person.window.resize(1240, 780)

@@ -64,6 +64,7 @@ class Starter:
             if has_pack(self.key):
                 _unpack(Pack.load(self.folder), gallery)
                 return
+            recognizer.operator = self.title  # These labels are not the user's word.
             recognizer.domain.prepare(progress)
             if self.source:
                 self._enroll_download(recognizer, download_archive(self.source, progress), progress)

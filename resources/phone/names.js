@@ -91,7 +91,9 @@ export class Names {
   #button(className, choice) {
     const { label, label_id, scientific_name, chance } = choice;
     const picture = this.#thumbnail(async () => label_id && (await this.#referencesOf(label_id))[0]);
-    const words = html("span", "words", html("b", "", label), html("i", "", scientific_name ?? ""));
+    // A name from a folder may have underscores for spaces, and a line can break there.
+    const pieces = label.split(/(_)/).flatMap(piece => [piece, html("wbr", "")]);
+    const words = html("span", "words", html("b", "", ...pieces), html("i", "", scientific_name ?? ""));
     const button = html("button", className, picture, words, html("span", "chance", chance ?? ""));
     button.onclick = () => this.choose(this.candidates.find(each => label_id && each.label_id === label_id) ?? choice);
     return button;

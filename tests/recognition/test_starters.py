@@ -33,6 +33,12 @@ def test_opening_a_starter_makes_one_copy_and_keeps_what_it_learns(home, exercis
     assert fingerprint(starter.folder) == shipped
 
 
+def test_a_starters_labels_are_not_credited_to_the_user(home):
+    starter = catalogue()[PRACTICE]
+    with Recognizer.open(starter.own_copy()) as recognizer:
+        assert {reference.author for reference in recognizer.gallery.references()} == {starter.title}
+
+
 @pytest.mark.parametrize("starter", [each for each in catalogue().values() if each.hints], ids=lambda each: each.key)
 def test_every_exercise_has_a_hint(starter):
     assert set(starter.hints) == {path.name for path in starter.exercises()}

@@ -104,6 +104,6 @@ class Scoreboard(QWidget):
                 look.slab(
                     painter, QRectF(x + 0.09 * pitch, plot.bottom() - height, 0.82 * pitch, height), 7 * unit, ink
                 )
-                figure = QRectF(x, plot.bottom() - height - 38 * unit, pitch, 34 * unit)
+                figure = QRectF(x + 0.06 * pitch, plot.bottom() - height - 38 * unit, 0.88 * pitch, 34 * unit)
                 words = "\N{EN DASH}" if value is None else text(value).replace(" ", "\N{NO-BREAK SPACE}")
                 look.write(painter, figure, words, 24 * unit, ink, True, look.CENTRE)
