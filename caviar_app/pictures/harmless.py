@@ -2,6 +2,7 @@
 
 import re
 import struct
+from bisect import bisect_right
 from collections.abc import Callable
 
 _PIXEL_TAGS = {
@@ -14,7 +15,7 @@ _PHOTO_TAGS = {
     *(306, 36867, 36868, 36880, 36881, 36882, 37520, 37521, 37522),  # times
     *(271, 272, 33434, 33437, 34855, 36864, 37385, 37386, 40961, 41989, 42036),  # camera, lens and exposure
 }
-_EXIF, _XMP = 34665, 700
+_EXIF, _GPS, _XMP = 34665, 34853, 700
 _LENGTHS_IN = {273: 279, 324: 325, 513: 514}  # tags that point at pixels, and the tags with their lengths
 _QUANTISATION, _HUFFMAN = 519, (520, 521)  # old-style JPEG's tables
 _SIZES = {1: 1, 2: 1, 3: 2, 4: 4, 5: 8, 6: 1, 7: 1, 8: 2, 9: 4, 10: 8, 11: 4, 12: 8, 13: 4, 16: 8, 17: 8, 18: 8}
@@ -79,6 +80,7 @@ class _Rewriter:
         (self.first,) = struct.unpack_from(self._order + self._offset, source, self._width)
         self._output = bytearray(source[: self._width] + bytes(self._width))
         self._copied: dict[tuple[int, int], int] = {}
+        self._not_pixels: list[int] = []  # where the last directory read, and its metadata, begin
 
     def read(self, position: int, tags: set[int], longest: int) -> tuple[Directory, int]:
         """The wanted tags, and where the next directory is."""
@@ -86,8 +88,11 @@ class _Rewriter:
         entry = struct.Struct(f"{self._order}HH{self._offset}{self._width}s")
         start = position + struct.calcsize(self._count)
         table, directory = self._source[start : start + count * entry.size], {}
+        self._not_pixels = [position, len(self._source)]
         for tag, kind, number, value in entry.iter_unpack(table[: len(table) - len(table) % entry.size]):
             size = _SIZES.get(kind, 0) * number
+            if tag in (_EXIF, _GPS) or (size > self._width and tag not in _PIXEL_TAGS):
+                self._not_pixels.append(self._number(value))
             if tag in tags and 0 < size <= longest:
                 at = self._number(value)
                 value = value[:size] if size <= self._width else self._source[at : at + size]
@@ -103,6 +108,7 @@ class _Rewriter:
 
     def copy_pixels(self, page: Directory, clean: Callable[[bytes], bytes]) -> None:
         is_jpeg = 259 in page and self.numbers(page[259])[0] in (6, 7)
+        limits = sorted(self._not_pixels)
         if {513, 273} <= page.keys() and 514 not in page:  # The JPEG header then runs up to the first strip.
             page[514] = self._pointers([self.numbers(page[273])[0] - self.numbers(page[513])[0]])
         for tag in sorted(page.keys() & {*_LENGTHS_IN, _QUANTISATION, *_HUFFMAN}):
@@ -117,6 +123,8 @@ class _Rewriter:
                 raise ValueError("it does not say where its pixels end")
             spans = list(zip(starts, lengths, strict=True))
             for start, length in spans:
+                if length and (start >= len(self._source) or start + length > limits[bisect_right(limits, start)]):
+                    raise ValueError("its pixels run into its metadata")
                 if (start, length) not in self._copied:
                     pixels = self._source[start : start + length]
                     self._copied[start, length] = length and self._append(clean(pixels) if is_jpeg else pixels)

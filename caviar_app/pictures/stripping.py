@@ -100,6 +100,8 @@ def _png(content: bytes) -> bytes:
         whole = content[position : position + size + 12]
         position += size + 12
         if kind in _PNG_CHUNKS:
+            if whole != _png_chunk(kind, whole[8:-4]):  # With a wrong length, it may have swallowed metadata.
+                raise ValueError("a chunk fails its checksum")
             parts.append(whole)
         elif kind == b"eXIf" and (block := harmless_exif(whole[8:-4])):
             parts.append(_png_chunk(kind, block))

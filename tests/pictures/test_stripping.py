@@ -125,6 +125,22 @@ def test_mangled_exif_is_dropped():
     assert PLACE not in without_place(content)
 
 
+@pytest.mark.parametrize("excess", [8, 2**16])
+def test_a_strip_that_claims_the_metadata_after_it_is_refused(excess):
+    content, size = saved("TIFF", compression="packbits", description=PLACE), struct.Struct("<HHII")
+    (length,) = Image.open(io.BytesIO(content)).tag_v2[279]
+    assert content.index(PLACE) > length
+    with pytest.raises(PictureError, match="run into"):
+        without_place(content.replace(size.pack(279, 4, 1, length), size.pack(279, 4, 1, length + excess)))
+
+
+def test_a_png_chunk_that_claims_what_follows_it_is_refused():
+    content = saved("PNG") + PLACE
+    at = content.index(b"IDAT")
+    with pytest.raises(PictureError, match="checksum"):
+        without_place(content[: at - 4] + (2**20).to_bytes(4) + content[at:])
+
+
 @pytest.mark.parametrize("content", [b"", b"%PDF-1.4 Hidden Valley", LOCATED["PNG"][:20]])
 def test_what_cannot_be_cleaned_is_refused(content):
     with pytest.raises(PictureError, match=r"rare\.jpg"):
