@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -58,7 +59,9 @@ def read_table(
             raise CaviarError(f"There is no file at {path}.")
         if path.stat().st_size > MOST_BYTES:
             raise CaviarError(f"{path.name} is larger than the limit of {MOST_BYTES // 10**6} MB.")
-        text = str(from_bytes(path.read_bytes(), threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or "")
+        readings = from_bytes(path.read_bytes(), threshold=math.inf, cp_isolation=["utf_8", "utf_16", "cp1252"])
+        # Valid Unicode is no accident, however odd its text looks to the library.
+        text = str(min(readings, key=lambda reading: reading.encoding == "cp1252", default=""))
         for delimiter in _DELIMITERS:
             if (rows := _rows(path.name, text, delimiter, roles, extras, is_key)) is not None:
                 return rows

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
@@ -112,6 +112,7 @@ def test_a_damaged_model_is_reported_by_its_line(field, model):
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.text("'=+-@ ,;\"aé\N{ZERO WIDTH NON-JOINER}1", min_size=1).map(lambda text: " ".join(text.split()))))
+@example(labels=["@+@" + 2 * "\N{ZERO WIDTH NON-JOINER}"])
 def test_whatever_we_write_is_read_back(tmp_path, labels):
     (tmp_path / "t.csv").write_bytes(to_csv([("file", "label"), *(("a", label) for label in labels)]))
     rows = read_table(tmp_path / "t.csv", {"file": ["file"], "label": ["label"]})

@@ -155,5 +155,6 @@ def test_damage_gives_a_stable_result_or_a_picture_error(kind, changes):
         content[position] = value
     with contextlib.suppress(PictureError):
         cleaned = without_place(bytes(content))
-        assert not cleaned.endswith(PLACE)
+        # In these two, whatever bytes a changed header claims are the pixels.
+        assert kind in ("BMP", "PPM") or not cleaned.endswith(PLACE)
         assert without_place(cleaned) == cleaned
