@@ -50,6 +50,6 @@ def _place(tags: Mapping[int, Any]) -> tuple[float | None, float | None]:
     return None, None
 
 
-def _degrees(parts: Any, side: str, sides: str) -> float:
+def _degrees(parts: Any, side: object, sides: str) -> float:
     size = sum(float(part) / 60**place for place, part in enumerate(parts))
-    return round(-size if sides.index(side.strip("\0 ").upper()[:1] or "?") else size, 7)
+    return round(-size if sides.index(str(side).strip("\0 ").upper()[:1] or "?") else size, 7)

@@ -42,6 +42,14 @@ def test_the_time_is_kept_as_it_was_written(written, zone, expected):
 
 
 @pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("kind", range(3, 13))
+def test_a_hemisphere_that_is_not_text_is_no_place(kind):
+    content, entry = photo("Snow daisy", 0), b"\0\1\0%c\0\0\0\2N"
+    assert entry % 2 in content
+    assert capture_of(content.replace(entry % 2, entry % kind))[1:] == (None, None)
+
+
+@pytest.mark.filterwarnings("ignore")
 @given(st.integers(30, 220), st.binary(min_size=1, max_size=4))
 def test_mangled_metadata_is_only_missing(at, junk):
     content = photo("Snow daisy", 0)
