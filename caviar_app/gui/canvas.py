@@ -1,5 +1,6 @@
 """The picture under examination, where any domain's model is edited by mouse and keys."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -171,20 +172,29 @@ class Canvas(PictureView):
         for mark in work.marks if work and (self.takes_marks or work.awaits_point) else ():
             overlays.mark(painter, self.to_view(mark.x, mark.y), mark.inside)
         handles, active = self._handles(), self._chosen if self._nudged else self._hovered or self._chosen
-        pliable = isinstance(self.model, Pliable)
-        for handle in handles:
-            if handle.role in ("turn", "slant") or (pliable and handle.role == "size"):
-                overlays.stalk(painter, self.handle_position(handles[0]), self.handle_position(handle))
-        for handle in handles:
-            if handle.role == "point" and pliable:
-                overlays.knot(painter, self.handle_position(handle), handle.key == active)
-            else:
-                overlays.handle(painter, handle, self.handle_position(handle), handle.key == active)
+        self._paint_handles(painter, handles, active)
         for handle in (handle for handle in handles if handle.key == active):
             if handle.role == "point" and self.picture and self.model and (self._press or self._nudged):
                 overlays.magnifier(painter, self.picture, self.model, handle, self.handle_position(handle), self.rect())
             elif not self._press:
                 overlays.title(painter, handle.title, self.handle_position(handle), self.rect())
+
+    def _paint_handles(
+        self, painter: QPainter, handles: Sequence[Handle], active: str | None, scale: float = 1
+    ) -> None:
+        """`scale` is the painter's."""
+        points = [self.handle_position(handle) / scale for handle in handles]
+        for handle, point in zip(handles, points, strict=True):
+            if handle.role in ("turn", "slant") or (handle.role == "size" and isinstance(self.model, Pliable)):
+                overlays.stalk(painter, points[0], point)
+        for handle, point in zip(handles, points, strict=True):
+            self._paint_handle(painter, handle, point, handle.key == active)
+
+    def _paint_handle(self, painter: QPainter, handle: Handle, point: QPointF, active: bool) -> None:
+        if handle.role == "point" and isinstance(self.model, Pliable):
+            overlays.knot(painter, point, active)
+        else:
+            overlays.handle(painter, handle, point, active)
 
     def _selects_points(self, event: QMouseEvent) -> bool:
         """Or else a click on one is a click on the picture, for a mark or to replace a default."""

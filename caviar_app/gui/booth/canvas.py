@@ -3,7 +3,7 @@
 from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen, QPixmap, QWheelEvent
 
-from caviar_app.domains import Handle, Itemised, Part, Pliable
+from caviar_app.domains import Handle, Itemised, Part
 from caviar_app.gui import overlays
 from caviar_app.gui.booth import look
 from caviar_app.gui.booth.look import COLOURS, GOLD
@@ -111,12 +111,7 @@ class TouchCanvas(Canvas):
         work = self._desk.shown.exam.work if self._desk.shown else None
         for mark in work.marks if work and work.awaits_point else ():
             overlays.mark(painter, self.to_view(mark.x, mark.y) / scale, mark.inside)
-        for handle in handles:
-            point = self.handle_position(handle) / scale
-            if handle.role in ("turn", "slant") or (handle.role == "size" and isinstance(self.model, Pliable)):
-                overlays.stalk(painter, self.handle_position(handles[0]) / scale, point)
-        for handle in handles:
-            self._paint_handle(painter, handle, self.handle_position(handle) / scale, handle.key == held, scale)
+        self._paint_handles(painter, handles, held, scale)
         painter.restore()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -139,12 +134,10 @@ class TouchCanvas(Canvas):
             corners.addRoundedRect(whole, _CORNER * unit, _CORNER * unit)
             painter.fillPath(corners, QColor(COLOURS.page))
 
-    def _paint_handle(self, painter: QPainter, handle: Handle, point: QPointF, held: bool, scale: float) -> None:
-        if handle.role == "point" and isinstance(self.model, Pliable):
-            overlays.knot(painter, point, held)
-        else:
-            overlays.handle(painter, handle, point, held)
-        if held and handle.role == "point" and self.picture and self.model:  # The finger hides the place itself.
+    def _paint_handle(self, painter: QPainter, handle: Handle, point: QPointF, active: bool) -> None:
+        super()._paint_handle(painter, handle, point, active)
+        if active and handle.role == "point" and self.picture and self.model:  # The finger hides the place itself.
+            scale = _ENLARGED * self.unit
             painter.save()
             painter.scale(0.6, 0.6)
             view = QRect(0, 0, round(self.width() / scale / 0.6), round(self.height() / scale / 0.6))
