@@ -45,7 +45,7 @@ def harmless_exif(block: bytes) -> bytes:
     """Orientation, resolution, time and camera, or nothing if the block is mangled. Its preview goes too."""
     try:
         tiff = _Rewriter(re.sub(rb"^(Exif\0\0)+", b"", block))
-        first, _ = tiff.read(tiff.first, _PHOTO_TAGS | {_EXIF}, _MOST_EXIF_VALUE)
+        first, *_ = tiff.read(tiff.first, _PHOTO_TAGS | {_EXIF}, _MOST_EXIF_VALUE)
         return tiff.finished([first])
     except (ValueError, struct.error):
         return b""
@@ -58,12 +58,12 @@ def harmless_tiff(content: bytes, clean_pixels: Callable[[bytes], bytes]) -> byt
     position, seen = tiff.first, set()
     while position and position not in seen:
         seen.add(position)
-        page, position = tiff.read(position, _PIXEL_TAGS | _PHOTO_TAGS | {_EXIF, _XMP}, len(content))
+        page, position, limits = tiff.read(position, _PIXEL_TAGS | _PHOTO_TAGS | {_EXIF, _XMP}, len(content))
         if pages and 254 in page and tiff.numbers(page[254])[0] & 1:
             continue
         if packet := harmless_xmp(page.pop(_XMP, (1, b""))[1]):
             page[_XMP] = (1, packet)
-        tiff.copy_pixels(page, clean_pixels)
+        tiff.copy_pixels(page, limits, clean_pixels)
         pages.append(page)
     return tiff.finished(pages)
 
@@ -80,35 +80,33 @@ class _Rewriter:
         (self.first,) = struct.unpack_from(self._order + self._offset, source, self._width)
         self._output = bytearray(source[: self._width] + bytes(self._width))
         self._copied: dict[tuple[int, int], int] = {}
-        self._not_pixels: list[int] = []  # where the last directory read, and its metadata, begin
 
-    def read(self, position: int, tags: set[int], longest: int) -> tuple[Directory, int]:
-        """The wanted tags, and where the next directory is."""
+    def read(self, position: int, tags: set[int], longest: int) -> tuple[Directory, int, list[int]]:
+        """The wanted tags, where the next directory is, and in order the places that no pixels may run past."""
         (count,) = struct.unpack_from(self._order + self._count, self._source, position)
         entry = struct.Struct(f"{self._order}HH{self._offset}{self._width}s")
         start = position + struct.calcsize(self._count)
         table, directory = self._source[start : start + count * entry.size], {}
-        self._not_pixels = [position, len(self._source)]
+        limits = [position, len(self._source)]
         for tag, kind, number, value in entry.iter_unpack(table[: len(table) - len(table) % entry.size]):
             size = _SIZES.get(kind, 0) * number
             if tag in (_EXIF, _GPS) or (size > self._width and tag not in _PIXEL_TAGS):
-                self._not_pixels.append(self._number(value))
+                limits.append(self._number(value))
             if tag in tags and 0 < size <= longest:
                 at = self._number(value)
                 value = value[:size] if size <= self._width else self._source[at : at + size]
                 if len(value) == size:
                     directory[tag] = (kind, value)
         end = start + len(table)
-        return directory, self._number(self._source[end : end + self._width])
+        return directory, self._number(self._source[end : end + self._width]), sorted(limits)
 
     def numbers(self, field: tuple[int, bytes]) -> list[int]:
         if field[0] not in _WHOLE_NUMBERS:
             raise ValueError("a tag has the wrong type")
         return [number for (number,) in struct.iter_unpack(self._order + _WHOLE_NUMBERS[field[0]], field[1])]
 
-    def copy_pixels(self, page: Directory, clean: Callable[[bytes], bytes]) -> None:
+    def copy_pixels(self, page: Directory, limits: list[int], clean: Callable[[bytes], bytes]) -> None:
         is_jpeg = 259 in page and self.numbers(page[259])[0] in (6, 7)
-        limits = sorted(self._not_pixels)
         if {513, 273} <= page.keys() and 514 not in page:  # The JPEG header then runs up to the first strip.
             page[514] = self._pointers([self.numbers(page[273])[0] - self.numbers(page[513])[0]])
         for tag in sorted(page.keys() & {*_LENGTHS_IN, _QUANTISATION, *_HUFFMAN}):
@@ -136,7 +134,7 @@ class _Rewriter:
             if _EXIF in directory:
                 pointer = directory.pop(_EXIF)
                 try:
-                    inner, _ = self.read(self.numbers(pointer)[0], _PHOTO_TAGS, _MOST_EXIF_VALUE)
+                    inner, *_ = self.read(self.numbers(pointer)[0], _PHOTO_TAGS, _MOST_EXIF_VALUE)
                 except (ValueError, struct.error):
                     inner = {}
                 if inner:
